@@ -1,0 +1,3 @@
+from signaldesk.cli import main
+
+main()

@@ -1,0 +1,101 @@
+"""The one place where things are wired together. Each part is built, and imported, on first use."""
+
+import logging
+import threading
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from signaldesk.core import settings
+from signaldesk.core.home import Home
+
+if TYPE_CHECKING:
+    from signaldesk.core.db import Database
+    from signaldesk.core.jobs import Attempt, Kind
+    from signaldesk.llm.providers import Providers
+    from signaldesk.reader.runs.queries import Runs
+
+
+@dataclass(frozen=True)
+class Binding:
+    """The code behind a kind of job."""
+
+    execute: "Callable[[Attempt], Awaitable[None]]"
+    # Called with the job's id once an attempt has ended, whichever way.
+    ended: Callable[[str], None]
+
+
+class App:
+    def __init__(self, home: Home | None = None, fixed_settings: settings.Settings | None = None) -> None:
+        self.home = home or Home.locate()
+        self._fixed_settings = fixed_settings
+        self._db: Database | None = None
+        self._opening = threading.Lock()
+        self._log: logging.Handler | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._db:
+            self._db.close()
+        if self._log:
+            logging.getLogger("signaldesk").removeHandler(self._log)
+            self._log.close()
+
+    def settings(self) -> settings.Settings:
+        """Read afresh, so that a long-lived process sees a mended `.env`."""
+        return self._fixed_settings or settings.load(self.home)
+
+    @property
+    def db(self) -> "Database":
+        with self._opening:
+            if self._db is None:
+                from signaldesk import migrations
+                from signaldesk.core.db import Database
+
+                self.home.create()
+                self._start_log()
+                url = self.settings().signaldesk_database_url
+                db = Database(self.home, url.get_secret_value() if url else None)
+                try:
+                    migrations.upgrade(db, self.home)
+                except BaseException:
+                    db.close()
+                    raise
+                self._db = db
+            return self._db
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from signaldesk.reader.runs.queries import Runs
+
+        return Runs(self.db, self.home)
+
+    @cached_property
+    def providers(self) -> "Providers":
+        from signaldesk.llm.providers import Providers
+
+        return Providers()
+
+    @cached_property
+    def bindings(self) -> "dict[Kind, Binding]":
+        from signaldesk.core.jobs import Kind
+        from signaldesk.reader.runs import artifacts, pipeline
+
+        return {
+            Kind.DIGEST_RUN: Binding(
+                execute=lambda attempt: pipeline.execute(attempt, self.home, self.settings(), self.providers),
+                ended=lambda run_id: artifacts.settle(self.db, self.home, run_id),
+            )
+        }
+
+    def _start_log(self) -> None:
+        if self._log is None:
+            self._log = logging.FileHandler(self.home.log, encoding="utf-8", delay=True)
+            self._log.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
+            logger = logging.getLogger("signaldesk")
+            logger.addHandler(self._log)
+            logger.setLevel(logging.INFO)
+            logger.propagate = False

@@ -1,0 +1,17 @@
+"""The command line. Commands import what they use when they run, so that `--help` stays quick."""
+
+import io
+import sys
+
+from signaldesk.core.startup import speed_up_imports
+
+
+def main() -> None:
+    speed_up_imports()
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows pipe is cp936 or cp1252, which lack most of what a title may hold.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    from signaldesk.cli.commands import signaldesk
+
+    signaldesk(prog_name="signaldesk")

@@ -1,0 +1,34 @@
+"""The tree of commands."""
+
+from typing import Annotated
+
+import typer
+
+from signaldesk import __version__
+from signaldesk.cli import rules, runs, setup, sources
+from signaldesk.cli.shell import group
+
+signaldesk = group("A daily digest from your feeds: a model summarises, and your rules decide.")
+signaldesk.command()(setup.demo)
+signaldesk.command()(setup.init)
+signaldesk.command()(setup.doctor)
+signaldesk.command()(runs.run)
+signaldesk.command()(runs.worker)
+signaldesk.add_typer(runs.commands, name="runs")
+signaldesk.add_typer(sources.commands, name="sources")
+signaldesk.add_typer(rules.commands, name="rules")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+@signaldesk.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,91 @@
+"""Which addresses outside text may make us fetch, and how to show an address safely."""
+
+import re
+import socket
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from signaldesk.core.errors import InputError, ServiceError
+
+Address = IPv4Address | IPv6Address
+
+# Clash, Surge and their kin answer every DNS query from this range and route the connection themselves.
+FAKE_IP_RANGE = IPv4Network("198.18.0.0/15")
+_NAT64 = IPv6Network("64:ff9b::/96")
+_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
+_SECRET_PARAMETER = re.compile(r"(?i)([?&][^=&#]*(?:key|token|secret|pass|auth|code|sig)[^=&#]*=)[^&#]+")
+
+
+class AddressRefused(ServiceError):
+    pass
+
+
+def literal(host: str) -> Address | None:
+    """The address that `host` spells, old forms such as 127.1 and 0x7f000001 included."""
+    try:
+        return ip_address(host)
+    except ValueError:
+        pass
+    try:
+        return IPv4Address(socket.inet_aton(host.rstrip(".")))
+    except (OSError, ValueError):
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    if address := literal(host):
+        return _unwrapped(address).is_loopback or address.is_unspecified
+    return f".{host.lower().rstrip('.')}".endswith(".localhost")
+
+
+def is_public(address: Address) -> bool:
+    address = _unwrapped(address)
+    site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not (address.is_multicast or address.is_reserved or site_local)
+
+
+def _unwrapped(address: Address) -> Address:
+    """The IPv4 address that an IPv6 one stands for, if any."""
+    if isinstance(address, IPv4Address):
+        return address
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour or address
+
+
+class AllowList:
+    """The private hosts and networks of SIGNALDESK_ALLOW_HOSTS."""
+
+    def __init__(self, setting: str = "") -> None:
+        self._names: set[str] = set()
+        self._networks: list[IPv4Network | IPv6Network] = []
+        for entry in re.findall(r"[^\s,;，；]+", setting.lower()):
+            try:
+                self._networks.append(ip_network(entry.strip("[]"), strict=False))
+            except ValueError:
+                if not re.fullmatch(r"[\w.-]+", entry):
+                    raise InputError(
+                        f"SIGNALDESK_ALLOW_HOSTS: '{redact(entry)}' is not a host name, an IP address or a "
+                        "network such as 192.168.1.0/24. Leave out the scheme and the port."
+                    ) from None
+                self._names.add(entry.rstrip("."))
+
+    def check(self, host: str, address: Address) -> None:
+        if is_public(address) or host.lower().rstrip(".") in self._names:
+            return
+        if any(_unwrapped(address) in network for network in self._networks):
+            return
+        if address in FAKE_IP_RANGE:
+            raise AddressRefused(
+                f"{host} resolves to {address}, which looks like a proxy's fake-IP DNS; set HTTP_PROXY and "
+                f"HTTPS_PROXY to the proxy, or add {FAKE_IP_RANGE} to SIGNALDESK_ALLOW_HOSTS"
+            )
+        raise AddressRefused(f"{host} is a private address; to allow it, add it to SIGNALDESK_ALLOW_HOSTS")
+
+
+def without_login(url: str) -> str:
+    return _LOGIN.sub("", url, count=1)
+
+
+def redact(url: str) -> str:
+    """An address fit for a report or a log."""
+    return _SECRET_PARAMETER.sub(r"\1***", without_login(url))

@@ -1,0 +1,174 @@
+"""The one way to fetch an address that came from outside text."""
+
+import asyncio
+import socket
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from typing import Self
+
+import aiohttp
+from aiohttp.abc import ResolveResult
+from yarl import URL
+
+from signaldesk.clients import http
+from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal
+from signaldesk.core.errors import ServiceError
+
+_MAX_REDIRECTS = 10
+_PER_HOST = 6  # as browsers do
+_IN_TOTAL = 64
+_REDIRECTS = (301, 302, 303, 307, 308)
+_MEDIA = ("image/", "audio/", "video/", "application/pdf", "application/zip")
+
+
+class FetchError(ServiceError):
+    def __init__(self, reason: str, *, status: int | None = None, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    charset: str | None
+    body: bytes
+
+
+class _GuardedResolver(aiohttp.ThreadedResolver):
+    """Checks the very addresses that are then connected to, so a name cannot change its answer in between."""
+
+    def __init__(self, allowed: AllowList) -> None:
+        super().__init__()
+        self._allowed = allowed
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        passed, refusals = [], []
+        for result in await super().resolve(host, port, family):
+            try:
+                self._allowed.check(host, ip_address(result["host"]))
+                passed.append(result)
+            except AddressRefused as refusal:
+                refusals.append(refusal)
+        if refusals and not passed:
+            raise refusals[0]
+        return passed
+
+
+class Fetcher:
+    def __init__(self, allowed: AllowList, timeout: float) -> None:
+        self._allowed = allowed
+        self._timeout = timeout
+        # Two pools, so that a connection opened on trust is never reused for an outside address.
+        self._guarded = http.new_session(_GuardedResolver(allowed))
+        self._unguarded = http.new_session()
+        self._total = asyncio.Semaphore(_IN_TOTAL)
+        self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_PER_HOST))
+        self._timeouts_in_a_row: Counter[str] = Counter()
+        self._quiet_until: dict[str, float] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._guarded.close()
+        await self._unguarded.close()
+
+    async def get(self, url: str, *, trusted: bool = False, headers: Mapping[str, str] | None = None) -> Response:
+        """A 2xx or 304 answer, or `FetchError`.
+
+        `trusted` says that the operator gave this address, so it may be private. The trust
+        does not follow a redirect to another server.
+        """
+        first = target = _parse(url)
+        remaining = self._timeout
+        for _ in range(_MAX_REDIRECTS + 1):
+            host = f"{target.host}:{target.port}"
+            # Waiting for our turn is not the server's fault, and does not count against the deadline.
+            async with self._hosts[host], self._total:
+                started = time.monotonic()
+                response = await self._hop(target, host, trusted and _same_server(first, target), headers, remaining)
+                remaining -= time.monotonic() - started
+            if response.status in _REDIRECTS and "Location" in response.headers:
+                target = _parse(response.headers["Location"], base=target)
+            elif response.status < 300 or response.status == 304:
+                return response
+            else:
+                wait = http.retry_after(response.headers)
+                if wait and response.status == 429:
+                    self._quiet_until[host] = time.monotonic() + wait
+                raise FetchError(f"HTTP {response.status}", status=response.status, retry_after=wait)
+        raise FetchError(f"more than {_MAX_REDIRECTS} redirects")
+
+    async def _hop(
+        self, url: URL, host: str, trusted: bool, headers: Mapping[str, str] | None, seconds: float
+    ) -> Response:
+        # Otherwise a hundred links to one dead host would each wait out the deadline.
+        if self._timeouts_in_a_row[host] >= _PER_HOST:
+            raise FetchError(f"{url.host} has stopped answering")
+        if (wait := self._quiet_until.get(host, 0) - time.monotonic()) > 0:
+            raise FetchError(f"{url.host} asked for fewer requests (HTTP 429)", retry_after=wait)
+        try:
+            async with asyncio.timeout(seconds):
+                response = await self._request(url, trusted, headers)
+        except http.NETWORK_ERRORS as error:
+            self._timeouts_in_a_row[host] += isinstance(error, TimeoutError)
+            raise FetchError(http.describe(error, self._timeout)) from None
+        except ServiceError as error:
+            raise FetchError(str(error)) from None
+        self._timeouts_in_a_row[host] = 0
+        return response
+
+    async def _request(self, url: URL, trusted: bool, headers: Mapping[str, str] | None) -> Response:
+        proxy = http.proxy_for(url)
+        if not trusted:
+            await self.check(url, resolve=proxy is not None)
+        session = self._unguarded if trusted or proxy else self._guarded
+        async with session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as answer:
+            body = b""
+            if answer.status < 300:
+                if answer.content_type.startswith(_MEDIA):
+                    raise FetchError(f"it is {answer.content_type}, not text")
+                body = await http.read_body(answer)
+            return Response(str(url), answer.status, answer.headers, answer.charset, body)
+
+    async def check(self, url: URL, *, resolve: bool) -> None:
+        """Check what the resolver never sees: IP literals, and names that a proxy will look up."""
+        host = url.raw_host or ""
+        if address := literal(host):
+            self._allowed.check(host, address)
+        elif resolve:
+            # Behind a proxy, local DNS often fails or answers with fake addresses. Neither is a reason to refuse.
+            with suppress(socket.gaierror):
+                for *_, place in await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM):
+                    if (address := ip_address(place[0])) not in FAKE_IP_RANGE:
+                        self._allowed.check(host, address)
+
+
+def _parse(url: str, base: URL | None = None) -> URL:
+    try:
+        parsed = base.join(URL(url)) if base else URL(url.strip())
+        if parsed.scheme in ("http", "https") and parsed.host and parsed.port:
+            return parsed.with_fragment(None)
+    except ValueError:
+        pass
+    raise FetchError("only http and https addresses are fetched")
+
+
+def same_server(first: str, second: str) -> bool:
+    try:
+        return _same_server(_parse(first), _parse(second))
+    except FetchError:
+        return False
+
+
+def _same_server(first: URL, second: URL) -> bool:
+    return first.host == second.host and (first.port == second.port or (first.port, second.port) == (80, 443))

@@ -1,0 +1,1 @@
+"""What every layer needs: settings, errors, files, the database and durable jobs."""

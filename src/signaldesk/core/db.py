@@ -1,0 +1,158 @@
+"""One database, SQLite or PostgreSQL, behind one set of calls."""
+
+import asyncio
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar
+
+import pydantic_core
+import sqlalchemy as sa
+from sqlalchemy import Connection
+from sqlalchemy.dialects import sqlite
+
+from signaldesk.core.errors import InputError, ServiceError
+from signaldesk.core.home import Home
+from signaldesk.core.text import one_line
+
+T = TypeVar("T")
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+Json = sa.JSON(none_as_null=True)
+_BUSY_SECONDS = 30
+
+
+class Database:
+    """Stores are plain functions of a connection; this class gives each call a transaction."""
+
+    def __init__(self, home: Home, url: str | None = None) -> None:
+        address = _address(home, url)
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        self.name = address.database if self.is_sqlite else f"{address.host}/{address.database}"
+        self.engine = sa.create_engine(
+            address,
+            json_serializer=lambda value: pydantic_core.to_json(value).decode(),
+            json_deserializer=pydantic_core.from_json,
+            hide_parameters=True,
+            pool_pre_ping=not self.is_sqlite,
+            connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 10},
+        )
+        sa.event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
+        # SQLite makes waiting writers sleep and poll; threads queue faster on a lock of ours.
+        self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A consistent snapshot."""
+        with self._connection() as conn:
+            conn.exec_driver_sql("BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield conn
+
+    @contextmanager
+    def writing(self, *, durable: bool = False) -> Iterator[Connection]:
+        """A transaction. Every commit survives a crash; a `durable` one, a power cut too."""
+        with self._one_writer, self._connection() as conn:
+            if self.is_sqlite:
+                driver: Any = conn.connection.driver_connection
+                driver.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield conn
+            conn.commit()
+
+    async def read(self, fn: Callable[[Connection], T]) -> T:
+        def call() -> T:
+            with self.reading() as conn:
+                return fn(conn)
+
+        return await asyncio.to_thread(call)
+
+    async def write(self, fn: Callable[[Connection], T], *, durable: bool = False) -> T:
+        def call() -> T:
+            with self.writing(durable=durable) as conn:
+                return fn(conn)
+
+        return await asyncio.to_thread(call)
+
+    def use_write_ahead_log(self) -> None:
+        """Lets SQLite be read while it is written. The file remembers it."""
+        if self.is_sqlite:
+            with self._connection() as conn:
+                conn.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as conn:
+                yield conn
+        except (sa.exc.IntegrityError, sa.exc.ProgrammingError):
+            raise  # our own mistakes, which no operator can mend
+        except sa.exc.DBAPIError as error:
+            remedy = (
+                "the disk and the file's permissions" if self.is_sqlite else "SIGNALDESK_DATABASE_URL and the server"
+            )
+            raise ServiceError(
+                f"The database {self.name} failed: {one_line(str(error.orig), 200)}. Check {remedy}."
+            ) from error
+
+
+def _address(home: Home, url: str | None) -> sa.URL:
+    if not url:
+        return sa.URL.create("sqlite", database=str(home.database))
+    try:
+        address = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        address = None
+    if address is None or address.get_backend_name() not in ("postgres", "postgresql"):
+        raise InputError("SIGNALDESK_DATABASE_URL must look like postgresql://user:password@host/database.")
+    return address.set(drivername="postgresql+psycopg")
+
+
+def _prepare_sqlite(driver: sqlite3.Connection, _: object) -> None:
+    driver.isolation_level = None  # we say BEGIN ourselves
+    driver.execute("PRAGMA foreign_keys=ON")
+
+
+def _prepare_postgresql(driver: Any, _: object) -> None:
+    # A frozen process must not hold its locks against the one that takes over.
+    driver.execute("SET idle_in_transaction_session_timeout = '20s'")
+    driver.commit()
+
+
+def lock(conn: Connection, name: str) -> None:
+    """Exclude other writers that ask for `name` until this transaction ends. SQLite has one writer anyway."""
+    if conn.dialect.name == "postgresql":
+        conn.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def now(conn: Connection) -> float:
+    """The one clock that all nodes share, in seconds since 1970."""
+    if conn.dialect.name == "postgresql":
+        return float(conn.execute(sa.text("SELECT extract(epoch FROM clock_timestamp())")).scalar_one())
+    return time.time()
+
+
+def upsert(conn: Connection, table: sa.Table) -> sqlite.Insert:
+    """An insert with `on_conflict_do_…`, which both databases spell alike."""
+    if conn.dialect.name == "postgresql":
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)  # type: ignore[return-value]
+    return sqlite.insert(table)
+
+
+def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    for start in range(0, len(values), size):
+        yield values[start : start + size]

@@ -1,0 +1,64 @@
+"""Failures that we expect. Each message names its cause and, where there is one, the remedy."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class SignaldeskError(Exception):
+    """Its text is written for users and holds no secret, so any face may show it."""
+
+    exit_code = 1
+
+
+class InputError(SignaldeskError):
+    """An argument, a setting or a file is wrong."""
+
+    exit_code = 2
+
+
+class ServiceError(SignaldeskError):
+    """An outside service or the database cannot be used."""
+
+
+def explain(error: Exception) -> str:
+    """Any failure in words fit for users. An unexpected one's own text may hold a secret, so only the log gets it."""
+    if isinstance(error, SignaldeskError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename or 'a file'}. Check the disk and the folder's permissions."
+    logging.getLogger("signaldesk").error("Unexpected failure", exc_info=error)
+    return f"Unexpected {type(error).__name__}; the details are in logs/signaldesk.log in the home."
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known name nearest to a wrong one."""
+    names = list(known)
+    # A name that only lacks its prefix is nearer than any spelling distance says.
+    tails = [n for n in names if n.endswith("." + name.rpartition(".")[2].lower())]
+    nearest = difflib.get_close_matches(name.lower(), tails or names, n=1, cutoff=0 if tails else 0.5)
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names[:30]) or '(none)'}."
+
+
+def field_faults(error: ValidationError) -> str:
+    """Pydantic's findings on one line, without the offending values, which may be secrets."""
+    faults = []
+    for fault in error.errors():
+        place = ".".join(map(str, fault["loc"]))
+        message = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{place}: {message}" if place else message)
+    return "; ".join(faults)
+
+
+def validated(model: type[M], **values: object) -> M:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise InputError(field_faults(error)) from None

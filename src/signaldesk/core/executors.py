@@ -1,0 +1,116 @@
+"""Which processes are alive to run jobs, and what becomes of a dead one's jobs.
+
+Each executor renews a lease in the database, which every node can see. It also holds a file
+lock in its home, which the system drops the instant it dies, so that on one machine nobody
+has to wait for the lease to lapse.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection
+
+from signaldesk.core.db import Database, lock, metadata, now, upsert
+from signaldesk.core.home import Home
+from signaldesk.core.jobs import ACTIVE, State, end, jobs
+
+ANY_POOL = "*"
+_MAX_TAKEOVERS = 3  # a job that kills its worker must not kill them all
+_WORKER_START_SECONDS = 20
+
+executors = sa.Table(
+    "executors",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    # Whose jobs it takes: one environment's, anyone's, or (null) nobody's.
+    sa.Column("pool", sa.Text),
+    sa.Column("expires_at", sa.Double, nullable=False),
+)
+
+
+def lock_path(home: Home, executor_id: str) -> Path:
+    return home.locks / f"{executor_id}.lock"
+
+
+def renew(conn: Connection, executor_id: str, pool: str | None, seconds: float) -> None:
+    values = {"pool": pool, "expires_at": now(conn) + seconds}
+    insert = upsert(conn, executors).values(id=executor_id, **values)
+    conn.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+
+
+def withdraw(conn: Connection, executor_id: str) -> None:
+    conn.execute(executors.delete().where(executors.c.id == executor_id))
+
+
+def has_worker(conn: Connection, home: Home, pool: str) -> bool:
+    return _serves(_roll_call(conn, home)[0], pool)
+
+
+def reap(db: Database, home: Home) -> None:
+    """Hand each dead executor's jobs to a live worker, or else fail them, resumably.
+
+    A worker reaps before it registers, so it takes over only what died in its own time.
+    Reviving yesterday's abandoned run would consume items into a payload that nobody awaits.
+    """
+    with db.reading() as conn:
+        live, dead = _roll_call(conn, home)
+        if not dead and not _orphans(conn, live):
+            return
+    with db.writing() as conn:
+        lock(conn, "reap")
+        # Jobs first: an executor registers before it owns one, so none of these has an unseen owner.
+        active = _active(conn, hold=True)
+        live, dead = _roll_call(conn, home)
+        for job in _orphans(conn, live, active):
+            if job.state == State.QUEUED:
+                end(conn, job.id, f"No worker started. See {home.log}, or start one with `signaldesk worker`.")
+            elif _serves(live, job.pool) and job.takeovers < _MAX_TAKEOVERS:
+                again = {"attempt": job.attempt + 1, "takeovers": job.takeovers + 1, "updated_at": now(conn)}
+                conn.execute(jobs.update().where(jobs.c.id == job.id).values(state=State.QUEUED, **again))
+            else:
+                end(conn, job.id, "Interrupted: the process that ran it was killed or stopped answering.")
+        conn.execute(executors.delete().where(executors.c.id.in_(dead)))
+    for executor_id in dead:
+        with suppress(OSError):  # Windows keeps the file while a frozen process holds it
+            lock_path(home, executor_id).unlink()
+
+
+def _roll_call(conn: Connection, home: Home) -> tuple[dict[str, str | None], list[str]]:
+    """The live executors with their pools, and the dead ones."""
+    at = now(conn)
+    rows = conn.execute(sa.select(executors)).all()
+    live = {row.id: row.pool for row in rows if row.expires_at > at and not _died_here(home, row.id)}
+    return live, [row.id for row in rows if row.id not in live]
+
+
+def _died_here(home: Home, executor_id: str) -> bool:
+    path = lock_path(home, executor_id)
+    if not path.exists():
+        return False  # it lives on another node
+    try:
+        with FileLock(path, timeout=0, preserve_lock_file=True):
+            return True
+    except Timeout:
+        return False
+
+
+def _serves(live: dict[str, str | None], pool: str | None) -> bool:
+    return pool is not None and not {pool, ANY_POOL}.isdisjoint(live.values())
+
+
+def _active(conn: Connection, *, hold: bool = False) -> list[Any]:
+    query = sa.select(*(column for column in jobs.c if column.name != "inputs")).where(jobs.c.state.in_(ACTIVE))
+    return list(conn.execute(query.with_for_update() if hold else query))
+
+
+def _orphans(conn: Connection, live: dict[str, str | None], active: list[Any] | None = None) -> list[Any]:
+    overdue = now(conn) - _WORKER_START_SECONDS
+    return [
+        job
+        for job in (_active(conn) if active is None else active)
+        if (job.state == State.RUNNING and job.executor_id not in live)
+        or (job.state == State.QUEUED and job.updated_at < overdue and not _serves(live, job.pool))
+    ]

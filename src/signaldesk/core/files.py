@@ -1,0 +1,82 @@
+"""Reading the files that people edit, and writing ours so that nobody sees half of one."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pydantic_core
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from signaldesk.core.errors import InputError
+from signaldesk.core.text import decode
+
+MAX_BYTES = 15 * 2**20
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of 15 MiB.")
+    return data
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_json(path: Path) -> Any:
+    def no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise InputError(f"{path}: the key '{key}' appears twice in one object. Merge the two.")
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(read_text(path), object_pairs_hook=no_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
+            "Look for a comment, a missing or extra comma, or full-width quotes and commas."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply.") from None
+
+
+def to_json(value: object) -> bytes:
+    return pydantic_core.to_json(value, indent=2) + b"\n"
+
+
+def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: bool = False) -> None:
+    """Replace `path` in one step. With `durable`, the content also survives a power cut."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        _replace(draft, path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+# Windows refuses to replace a file while a reader or a virus scanner has it open.
+@retry(
+    retry=retry_if_exception_type(PermissionError),
+    wait=wait_exponential(multiplier=0.02, max=0.5),
+    stop=stop_after_delay(3),
+    reraise=True,
+)
+def _replace(draft: Path, path: Path) -> None:
+    os.replace(draft, path)

@@ -1,0 +1,73 @@
+"""The layout of a home: one tenant's settings, database and outputs."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from signaldesk.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls) -> "Home":
+        # cmd.exe keeps the quotes and trailing spaces of `set NAME="value" `.
+        given = os.environ.get("SIGNALDESK_HOME", "").strip(' "')
+        return cls(Path(given or "~/.signaldesk").expanduser().absolute())
+
+    def create(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.locks.mkdir(exist_ok=True)
+            self.log.parent.mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot create the home {self.root}: {error.strerror}. "
+                "Set SIGNALDESK_HOME to a folder that you may write to."
+            ) from None
+
+    def find(self, given: str | Path) -> Path:
+        """An input file, looked for in the working directory and then in the home."""
+        path = Path(given).expanduser()
+        for candidate in (path, self.root / path):
+            if candidate.exists():
+                return candidate.resolve()
+        where = "" if path.is_absolute() else f" in {Path.cwd()} or in {self.root}"
+        raise InputError(f"There is no file {given}{where}.")
+
+    @property
+    def env(self) -> Path:
+        return self.root / ".env"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "signaldesk.db"
+
+    @property
+    def locks(self) -> Path:
+        return self.root / "locks"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "logs" / "signaldesk.log"
+
+    @property
+    def rules(self) -> Path:
+        return self.root / "configs" / "filter_rules.json"
+
+    @property
+    def context(self) -> Path:
+        return self.root / "configs" / "filter_context.personal.json"
+
+    @property
+    def watchlist(self) -> Path:
+        return self.root / "configs" / "term_watchlist.json"
+
+    @property
+    def summary_prompt(self) -> Path:
+        return self.root / "outputs" / "prompts" / "llm-summary-prompt.txt"
+
+    def run_folder(self, run_id: str) -> Path:
+        return self.root / "outputs" / "freshrss" / "rerun" / run_id

@@ -1,0 +1,176 @@
+"""Settings, from the environment and the home's `.env`. The environment wins."""
+
+import io
+import os
+import re
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from signaldesk.core.errors import InputError, field_faults, suggest
+from signaldesk.core.files import read_text
+from signaldesk.core.home import Home
+from signaldesk.core.text import fingerprint
+
+Language = Literal["zh", "en"]
+_OPENAI_URL = "https://api.openai.com/v1"
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an address that starts with http:// or https://")
+    return url.rstrip("/")
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+@dataclass(frozen=True)
+class ServerAccount:
+    """A FreshRSS or Miniflux login."""
+
+    url: str
+    username: str
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model behind an OpenAI-compatible address."""
+
+    url: str
+    name: str
+    key: str = field(repr=False)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, alias_generator=str.upper, hide_input_in_errors=True)
+
+    freshrss_api_base_url: WebAddress | None = None
+    freshrss_username: str | None = None
+    freshrss_api_password: SecretStr | None = None
+
+    llm_api_url: WebAddress | None = None
+    llm_api_key: SecretStr | None = None
+    llm_model: str | None = None
+    openai_base_url: WebAddress | None = None
+    openai_api_key: SecretStr | None = None
+    openai_model: str | None = None
+    llm_max_concurrency: int = Field(64, ge=1, le=1024)
+    llm_daily_token_budget: int | None = Field(None, ge=0)
+    llm_max_article_chars: int = Field(6000, ge=500)
+
+    signaldesk_database_url: SecretStr | None = None
+    signaldesk_language: Language = "zh"
+    signaldesk_timezone: str | None = None
+    signaldesk_allow_hosts: str = ""
+    signaldesk_worker_idle_seconds: float = Field(60, ge=0)
+    signaldesk_lease_seconds: float = Field(10, ge=1)
+
+    @field_validator("signaldesk_language", mode="before")
+    @classmethod
+    def _language_without_region(cls, value: str) -> str:
+        return re.split("[-_]", value.lower())[0]
+
+    @field_validator("llm_daily_token_budget", mode="before")
+    @classmethod
+    def _without_thousands_separators(cls, value: str) -> str:
+        return re.sub(r"[, ](?=\d{3}\b)", "", value)
+
+    @field_validator("llm_api_key", "openai_api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr) -> SecretStr:
+        if not re.fullmatch("[!-~]+", key.get_secret_value()):
+            raise ValueError("holds a space or a non-ASCII character; copy the key again")
+        return key
+
+    @field_validator("signaldesk_timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            zones = {zone.lower(): zone for zone in available_timezones()}
+        if name.lower() not in zones:
+            raise ValueError(f"is not a time zone such as Asia/Shanghai. {suggest(name, zones.values())}")
+        return zones[name.lower()]
+
+    @property
+    def timezone(self) -> tzinfo:
+        if self.signaldesk_timezone:
+            return ZoneInfo(self.signaldesk_timezone)
+        from dateutil.tz import tzlocal
+
+        return tzlocal()
+
+    def server(self) -> ServerAccount | None:
+        url, username, password = self.freshrss_api_base_url, self.freshrss_username, self.freshrss_api_password
+        if url and username and password:
+            return ServerAccount(url, username, password.get_secret_value())
+        values = {"FRESHRSS_API_BASE_URL": url, "FRESHRSS_USERNAME": username, "FRESHRSS_API_PASSWORD": password}
+        if any(values.values()):
+            missing = " and ".join(name for name, value in values.items() if not value)
+            raise InputError(f"FreshRSS is only partly configured: set {missing}.")
+        return None
+
+    def model(self) -> Model | None:
+        """The active model. A key goes only to the address of its own group of settings."""
+        name = self.llm_model or self.openai_model
+        if self.llm_api_url:
+            url, key = self.llm_api_url, self.llm_api_key
+        elif self.openai_base_url and (name or self.llm_api_key):
+            url, key = self.openai_base_url, self.llm_api_key or self.openai_api_key
+        elif self.openai_model and self.openai_api_key and not self.llm_api_key:
+            url, key = _OPENAI_URL, self.openai_api_key
+        elif name or self.llm_api_key:
+            raise InputError("The model is only partly configured: set LLM_API_URL.")
+        else:
+            # Many shells export OPENAI_API_KEY for other tools; without a model it is not meant for us.
+            return None
+        if not name:
+            raise InputError("The model is only partly configured: set LLM_MODEL.")
+        return Model(url, name, key.get_secret_value() if key else "")
+
+
+NAMES = frozenset(name.upper() for name in Settings.model_fields)
+
+
+def from_environment() -> dict[str, str]:
+    return {name: os.environ[name].strip() for name in sorted(NAMES) if name in os.environ}
+
+
+def from_file(home: Home) -> dict[str, str]:
+    if not home.env.exists():
+        return {}
+    from dotenv.parser import parse_stream
+
+    # People paste the lines that they would type into cmd.exe or PowerShell.
+    text = re.sub(r"(?im)^[ \t]*(?:set[ \t]+|\$env:)", "", read_text(home.env))
+    values = {}
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and binding.value is None):
+            source = binding.original.string
+            line = binding.original.line + source[: len(source) - len(source.lstrip())].count("\n")
+            raise InputError(f"{home.env}, line {line}: expected NAME=value.")
+        if binding.key and binding.value is not None:
+            values[binding.key.upper()] = binding.value.strip()
+    return values
+
+
+def load(home: Home) -> Settings:
+    values = from_file(home) | from_environment()
+    try:
+        return Settings.model_validate({name: value for name, value in values.items() if value})
+    except ValidationError as error:
+        raise InputError(f"A setting is wrong, in the environment or in {home.env}. {field_faults(error)}") from None
+
+
+def environment_id(home: Home) -> str:
+    """Equal for processes that would load the same settings. Too short to give a secret away."""
+    proxies = sorted(pair for pair in os.environ.items() if pair[0].lower().endswith("_proxy"))
+    return fingerprint(home.root, from_environment(), proxies, length=8)

@@ -1,0 +1,56 @@
+"""Text helpers that treat Chinese and English alike."""
+
+import hashlib
+import re
+import unicodedata
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+_CJK_RUN = re.compile(f"[{CJK}]+")
+_WORD = re.compile(r"\w+")
+# PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and terminals obey escape codes.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff\u202a-\u202e]")
+_SENTENCE_END = re.compile(
+    r"""(?<=[。！？])(?![”’」』）。！？])|(?<=[。！？][”’」』）])"""
+    r"""|(?:(?<=[.!?])|(?<=[.!?]["”’)]))(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)\s+(?=[^a-z])"""
+)
+_CHARACTERS_PER_WORD = 1.7
+
+
+def decode(data: bytes) -> str:
+    from turbohtml.detect import detect
+
+    return data.decode(detect(data).codec or "utf-8", "replace").removeprefix("\ufeff")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared: case, width and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def has_cjk(text: str) -> bool:
+    return _CJK_RUN.search(text) is not None
+
+
+def word_count(text: str, most: int = 1000) -> int:
+    """Length in words, Chinese characters converted. Counting stops at about `most`."""
+    head = text[: most * 10]
+    characters = sum(map(len, _CJK_RUN.findall(head)))
+    return len(_WORD.findall(_CJK_RUN.sub(" ", head))) + round(characters / _CHARACTERS_PER_WORD)
+
+
+def sentences(paragraph: str) -> list[str]:
+    return [s for part in _SENTENCE_END.split(paragraph) if (s := part.strip())]
+
+
+def fingerprint(*parts: object, length: int = 16) -> str:
+    joined = "\x1f".join(map(str, parts))
+    return hashlib.sha256(joined.encode("utf-8", "replace")).hexdigest()[:length]

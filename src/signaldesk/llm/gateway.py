@@ -1,0 +1,275 @@
+"""Ask a model for one typed object, and pay for it once."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cache
+from typing import Any, Generic, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from signaldesk.clients import http
+from signaldesk.clients.addresses import redact
+from signaldesk.clients.chat_completions import Fault, Reply, complete
+from signaldesk.core.db import Database
+from signaldesk.core.errors import ServiceError, SignaldeskError
+from signaldesk.core.settings import Settings
+from signaldesk.core.text import fingerprint
+from signaldesk.llm import replies, store
+from signaldesk.llm.budget import Budget, estimate_tokens
+from signaldesk.llm.providers import Provider
+from signaldesk.llm.replies import M
+
+_MAX_TOKENS = 1024
+_MOST_TOKENS = 8192
+_DOUBT_AFTER = 3  # different questions failing with no success between them
+_FATAL = (Fault.BAD_KEY, Fault.NO_BALANCE, Fault.NOT_FOUND)
+_ABOUT_THE_TEXT = (Fault.REFUSED, Fault.TOO_LONG)
+_PASSING = (Fault.UNREACHABLE, Fault.TIMEOUT, Fault.SERVER_ERROR)
+_REMEDIES = {
+    Fault.BAD_KEY: "Check LLM_API_KEY.",
+    Fault.NO_BALANCE: "Top up the account, or wait for its quota.",
+    Fault.NOT_FOUND: "Check LLM_MODEL, and LLM_API_URL, which often ends in /v1.",
+    Fault.BAD_REQUEST: "Check LLM_MODEL and LLM_API_KEY; providers retire model names.",
+    Fault.BUSY: "Wait for its rate limit to pass.",
+    Fault.TIMEOUT: "For a slow or local model, raise the timeout and lower LLM_MAX_CONCURRENCY.",
+}
+
+
+class ProviderUnusable(ServiceError):
+    """No further call can succeed, so the work should stop."""
+
+
+class AskFailed(SignaldeskError):
+    """This one question got no usable answer."""
+
+    def __init__(self, fault: Fault, detail: str) -> None:
+        super().__init__(f"{fault}: {detail}")
+        self.fault = fault
+
+
+@dataclass(frozen=True)
+class Answer(Generic[M]):
+    value: M
+    cached: bool
+
+
+@dataclass
+class _Question(Generic[M]):
+    function: str
+    reply_type: type[M]
+    messages: list[dict[str, str]]
+    key: str | None  # in the cache
+    max_tokens: int = _MAX_TOKENS
+    correction: list[dict[str, str]] = field(default_factory=list)
+
+
+class _Pong(BaseModel):
+    pass
+
+
+class Gateway:
+    """One job's use of a provider."""
+
+    def __init__(
+        self,
+        db: Database,
+        provider: Provider,
+        settings: Settings,
+        *,
+        job_id: str | None,
+        timeout: float,
+        max_retries: int,
+    ) -> None:
+        self.model = provider.model
+        self._db, self._provider, self._job_id = db, provider, job_id
+        self._timeout, self._max_retries = timeout, max_retries
+        zone = settings.timezone
+        self._today: Callable[[], str] = lambda: datetime.now(zone).date().isoformat()
+        self._budget = Budget(db, settings.llm_daily_token_budget, self._today)
+        self._session = http.new_session()
+        self._stopped: ServiceError | None = None
+        self._failing: set[str | None] = set()
+        self._probing = asyncio.Lock()
+        self._busy_since: float | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def ask(
+        self, function: str, instructions: str, text: str, reply_type: type[M], *, max_retries: int | None = None
+    ) -> Answer[M]:
+        """Raises `AskFailed` for this text alone, and `ServiceError` when no text would fare better."""
+        key = fingerprint(urlsplit(self.model.url).hostname, self.model.name, function, instructions, text, length=32)
+        # The same text asked twice at once waits here, then finds the first answer in the cache.
+        async with self._provider.asking.setdefault(key, asyncio.Lock()):
+            if (known := await self._db.read(lambda conn: store.cached(conn, key))) is not None:
+                return Answer(reply_type.model_validate(known), cached=True)
+            # Fixed instructions come first, for the providers' prefix caches.
+            messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+            retries = self._max_retries if max_retries is None else max_retries
+            return Answer(await self._persist(_Question(function, reply_type, messages, key), retries), cached=False)
+
+    def stop(self, reason: ServiceError) -> None:
+        """Questions that have not been sent yet fail with `reason`."""
+        self._stopped = reason
+
+    async def probe(self) -> None:
+        """Raises `ProviderUnusable` unless a trivial question gets some answer."""
+        messages = [{"role": "user", "content": 'Reply with this JSON object: {"ok": true}'}]
+        tries = 0
+        while True:
+            reply, _ = await self._call(_Question("check_provider", _Pong, messages, None, max_tokens=32))
+            if reply.fault in (None, Fault.INVALID, Fault.CUT_OFF):
+                return
+            tries += 1
+            if reply.fault not in (*_PASSING, Fault.BUSY) or tries > (1 if reply.fault is Fault.TIMEOUT else 2):
+                raise self._unusable(reply)
+            await asyncio.sleep(_backoff(tries + 1))
+
+    async def _persist(self, question: _Question[M], max_retries: int) -> M:
+        limit, failures, refusals = self._provider.limit, 0, 0
+        while True:
+            # The slot is held until the reply is stored, so a crash loses only what is in flight.
+            async with limit.slot(first=bool(failures or refusals)):
+                reply, value = await self._call_unless_stopped(question)
+                if value is not None:
+                    limit.succeeded()
+                    return value
+                assert reply.fault is not None
+                if reply.fault is Fault.BUSY:
+                    # Waiting for our turn is not a failure of this question, and uses up no retry.
+                    refusals += 1
+                    wait = reply.retry_after or _backoff(refusals)
+                    self._stop_if_busy_too_long(reply, wait)
+                    limit.refused(wait)
+                else:
+                    failures, wait = failures + 1, 0
+                    await self._note_failure(question, reply)
+                    if failures > max_retries or reply.fault in (*_ABOUT_THE_TEXT, Fault.BAD_REQUEST):
+                        raise AskFailed(reply.fault, reply.detail)
+                    if reply.fault in _PASSING:
+                        await asyncio.sleep(min(reply.retry_after or _backoff(failures), self._timeout))
+            await asyncio.sleep(wait)
+
+    async def _call_unless_stopped(self, question: _Question[M]) -> tuple[Reply, M | None]:
+        async with self._probing:  # no new call while the provider is in doubt
+            if self._stopped:
+                raise self._stopped
+        try:
+            reply, value = await self._call(question)
+            if reply.fault in _FATAL:
+                raise self._unusable(reply)
+        except ServiceError as error:
+            self._stopped = error
+            raise
+        if reply.fault is not Fault.BUSY:
+            self._busy_since = None
+        if value is not None:
+            self._failing.clear()
+        return reply, value
+
+    async def _note_failure(self, question: _Question[M], reply: Reply) -> None:
+        """Prepare the next try, and tell a bad text from a bad provider by asking it something harmless."""
+        if reply.fault is Fault.CUT_OFF:
+            question.max_tokens = min(question.max_tokens * 4, _MOST_TOKENS)
+        elif reply.fault is Fault.INVALID:
+            self._provider.dialect.saw_invalid_reply()
+            question.correction = [
+                {"role": "assistant", "content": reply.content[:2000] or "(empty)"},
+                {
+                    "role": "user",
+                    "content": f"That cannot be used: {reply.detail}. Reply with the corrected JSON object only.",
+                },
+            ]
+        elif reply.fault not in _ABOUT_THE_TEXT:
+            (self._provider.limit.timed_out if reply.fault is Fault.TIMEOUT else self._provider.limit.failed)()
+            self._failing.add(question.key)
+            async with self._probing:
+                if not self._stopped and len(self._failing) >= (
+                    1 if reply.fault is Fault.UNREACHABLE else _DOUBT_AFTER
+                ):
+                    try:
+                        await self.probe()
+                    except ServiceError as error:
+                        self._stopped = error
+                    self._failing.clear()
+            if self._stopped:
+                raise self._stopped
+
+    def _stop_if_busy_too_long(self, reply: Reply, wait: float) -> None:
+        self._busy_since = self._busy_since or time.monotonic()
+        # A little over the timeout, so that the default of 60 s outlasts a per-minute cap.
+        if time.monotonic() + wait - self._busy_since > self._timeout * 1.25:
+            self._stopped = self._unusable(reply)
+            raise self._stopped
+
+    async def _call(self, question: _Question[M]) -> tuple[Reply, M | None]:
+        """One call, repeated only to shed a request field that the provider does not know."""
+        dialect = self._provider.dialect
+        while True:
+            fields = dialect.fields(_schema(question.reply_type), question.max_tokens)
+            reply, value = await self._send(question, fields)
+            if reply.fault is not Fault.BAD_REQUEST or not dialect.adapt(fields, reply.detail):
+                return reply, value
+
+    async def _send(self, question: _Question[M], fields: dict[str, Any]) -> tuple[Reply, M | None]:
+        messages = question.messages + question.correction
+        prompt = "".join(message["content"] for message in messages)
+        async with self._budget.allowance(prompt, question.max_tokens):
+            started = time.time()
+            reply = await complete(self._session, self.model, {"messages": messages, **fields}, self._timeout)
+            value = None
+            if reply.fault is None:
+                try:
+                    value = replies.parse(reply.content, question.reply_type)
+                except replies.InvalidReply as error:
+                    reply = replace(reply, fault=Fault.INVALID, detail=str(error))
+            # A provider that reports no usage must not escape the budget.
+            prompt_tokens = reply.prompt_tokens or (estimate_tokens(prompt) if reply.content else 0)
+            completion_tokens = reply.completion_tokens or estimate_tokens(reply.content)
+            call = store.Call(
+                self._job_id,
+                question.function,
+                self.model.name,
+                started,
+                time.time() - started,
+                prompt_tokens,
+                completion_tokens,
+                reply.fault,
+                reply.detail,
+            )
+
+            def record(conn: Connection) -> None:
+                store.log(conn, call, self._today())
+                if value is not None and question.key:
+                    store.remember(conn, question.key, value, started)
+
+            await self._db.write(record)
+        return reply, value
+
+    def _unusable(self, reply: Reply) -> ProviderUnusable:
+        remedy = _REMEDIES.get(
+            reply.fault or Fault.SERVER_ERROR, "Check LLM_API_URL, the network and the provider's status."
+        )
+        return ProviderUnusable(
+            f"The model {self.model.name} at {redact(self.model.url)} cannot be used: "
+            f"{reply.detail.rstrip('.')}. {remedy}"
+        )
+
+
+def _backoff(tries: int) -> float:
+    return min(8.0, 0.25 * 2.0 ** min(tries - 1, 5)) * random.uniform(0.75, 1.25)
+
+
+@cache
+def _schema(reply_type: type[BaseModel]) -> dict[str, Any]:
+    return reply_type.model_json_schema()

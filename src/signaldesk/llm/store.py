@@ -1,0 +1,90 @@
+"""The call log, the day's spending and the cache of replies."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from signaldesk.core.db import Json, metadata, upsert
+from signaldesk.llm.usage import Usage
+
+llm_calls = sa.Table(
+    "llm_calls",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("job_id", sa.Text, index=True),
+    sa.Column("function", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("started_at", sa.Double, nullable=False),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("prompt_tokens", sa.Integer, nullable=False),
+    sa.Column("completion_tokens", sa.Integer, nullable=False),
+    sa.Column("fault", sa.Text),
+    sa.Column("detail", sa.Text, nullable=False),
+)
+
+# A running total, so that checking the budget does not grow with the day's calls.
+llm_days = sa.Table(
+    "llm_days",
+    metadata,
+    sa.Column("day", sa.Text, primary_key=True),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+)
+
+llm_cache = sa.Table(
+    "llm_cache",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("reply", Json, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    job_id: str | None
+    function: str
+    model: str
+    started_at: float
+    seconds: float
+    prompt_tokens: int
+    completion_tokens: int
+    fault: str | None
+    detail: str
+
+
+_CACHED = sa.select(llm_cache.c.reply).where(llm_cache.c.key == sa.bindparam("key"))
+
+
+def log(conn: Connection, call: Call, day: str) -> None:
+    conn.execute(llm_calls.insert(), asdict(call))
+    if tokens := call.prompt_tokens + call.completion_tokens:
+        add = upsert(conn, llm_days).on_conflict_do_update(
+            index_elements=["day"], set_={"tokens": llm_days.c.tokens + tokens}
+        )
+        conn.execute(add, {"day": day, "tokens": tokens})
+
+
+def spent(conn: Connection, day: str) -> int:
+    return conn.scalar(sa.select(llm_days.c.tokens).where(llm_days.c.day == day)) or 0
+
+
+def usage(conn: Connection, job_id: str, cached: int) -> Usage:
+    c = llm_calls.c
+    totals = sa.select(
+        sa.func.count(), sa.func.count(c.fault), sa.func.sum(c.prompt_tokens), sa.func.sum(c.completion_tokens)
+    )
+    calls, failed, prompt, completion = conn.execute(totals.where(c.job_id == job_id)).one()
+    return Usage(
+        calls=calls, failed_calls=failed, cached=cached, prompt_tokens=prompt or 0, completion_tokens=completion or 0
+    )
+
+
+def cached(conn: Connection, key: str) -> Any:
+    return conn.scalar(_CACHED, {"key": key})
+
+
+def remember(conn: Connection, key: str, reply: BaseModel, at: float) -> None:
+    conn.execute(upsert(conn, llm_cache).on_conflict_do_nothing(), {"key": key, "created_at": at, "reply": reply})

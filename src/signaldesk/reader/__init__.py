@@ -1,0 +1,1 @@
+"""The reader: sources, extraction, summaries, filtering and ranking, and the runs that join them."""

@@ -1,0 +1,1 @@
+"""From an item to the text of its article, with flags that say how far to trust it."""

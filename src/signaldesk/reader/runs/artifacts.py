@@ -1,0 +1,112 @@
+"""A run's files. All are written from its rows, so any that are missing can be written again."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+
+from signaldesk.core.db import Database
+from signaldesk.core.files import to_json, write_atomically
+from signaldesk.core.home import Home
+from signaldesk.reader.models import ArticleCandidateRecord
+from signaldesk.reader.runs import layout, store, views
+
+_BRIEF_FIELDS = {
+    "item_id",
+    "rank",
+    "title",
+    "url",
+    "summary",
+    "highlights",
+    "keywords",
+    "topics",
+    "category",
+    "section_hint",
+    "source_name",
+    "published_at",
+    "summarizer",
+    "also_reported_by",
+}
+
+
+def write_state(conn: Connection, home: Home, run_id: str) -> None:
+    write_atomically(home.run_folder(run_id) / layout.STATE, to_json(views.status(home, store.get(conn, run_id))))
+
+
+def settle(db: Database, home: Home, run_id: str) -> None:
+    """Make the state and report files tell how the run ended. A killed process leaves that to whoever looks next."""
+    with db.reading() as conn:
+        run = store.get(conn, run_id)
+        if run.status == "running":
+            return
+        write_atomically(home.run_folder(run_id) / layout.REPORT, to_json(views.report(conn, home, run)))
+    write_atomically(home.run_folder(run_id) / layout.STATE, to_json(views.status(home, run)))
+    with db.writing() as conn:
+        store.update(conn, run_id, settled=_ending(run))
+
+
+def is_settled(run: Any) -> bool:
+    return bool(run.status == "running" or run.settled == _ending(run))
+
+
+def _ending(run: Any) -> str:
+    return f"{run.attempt}:{run.status}"
+
+
+def write_extracted(home: Home, row: Any, article: object) -> None:
+    path = home.run_folder(row.run_id) / layout.extracted(row.position)
+    write_atomically(path, to_json({"item": store.item_of(row), "article": article}))
+
+
+def write_missing(db: Database, home: Home, run_id: str) -> None:
+    """Every file that the rows can give and the folder lacks, bar those of `settle`."""
+    folder = home.run_folder(run_id)
+    present = {path.relative_to(folder).as_posix() for path in folder.glob("*/*.json")}
+
+    def write(name: str, value: object, *, durable: bool = False) -> None:
+        if name not in present:
+            write_atomically(folder / name, to_json(value), durable=durable)
+
+    with db.reading() as conn:
+        run = store.get(conn, run_id)
+        if run.stats is not None and layout.RAW not in present:
+            write_atomically(folder / layout.RAW, _raw(conn, run_id))
+        candidates = {}
+        if run.payload_at is not None:
+            payload = views.payload(conn, home, run)
+            candidates = {candidate.item_id: candidate for candidate in payload.candidates}
+            kept = [c.model_dump(include=_BRIEF_FIELDS) for c in payload.candidates if c.decision == "keep"]
+            write(layout.PAYLOAD, payload, durable=True)
+            write(layout.BRIEF, {**payload.model_dump(exclude={"candidates", "stats"}), "candidates": kept})
+        extracted = store.count(conn, run_id, store.run_items.c.extracted)
+        if not run.debug_artifacts and extracted == sum(name.endswith(".extracted.json") for name in present):
+            return
+        for row in store.all_with_texts(conn, run_id):
+            if row.extracted and layout.extracted(row.position) not in present:
+                write_extracted(home, row, row.article)
+            if run.debug_artifacts:
+                for name, value in _debug_files(row, candidates.get(row.item_id)):
+                    write(name, value)
+
+
+def _debug_files(row: Any, candidate: Any) -> Iterator[tuple[str, object]]:
+    name = partial(layout.item_file, position=row.position)
+    yield name("items", kind="item"), store.item_of(row)
+    if row.summarized and row.summarized["summary"]:
+        yield name("summary", kind="summary"), row.summarized["summary"]
+    if row.verdict:
+        yield name("filter", kind="filter-decision"), row.verdict
+    if candidate:
+        record = ArticleCandidateRecord(
+            **dict(candidate), item=store.item_of(row), article=row.article, filter_result=row.verdict
+        )
+        yield name("candidates", kind="article-candidate-record"), record
+        yield name("candidates", kind="openclaw-candidate-input"), candidate
+
+
+def _raw(conn: Connection, run_id: str) -> Iterator[bytes]:
+    yield b'{"items": [\n'
+    for number, row in enumerate(store.all_with_texts(conn, run_id)):
+        yield (b"," if number else b"") + to_json({**row.raw, "summary": {"content": row.content_html}})
+    yield b"]}\n"

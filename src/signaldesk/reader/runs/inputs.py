@@ -1,0 +1,25 @@
+"""Everything that a run fixes when it is created, so that resuming it gives the same digest."""
+
+from pydantic import BaseModel
+
+from signaldesk.core.settings import Language
+from signaldesk.reader.filtering import Context
+from signaldesk.reader.runs.models import RunOptions
+from signaldesk.reader.sources.models import FeedAddress
+from signaldesk.rules.models import Rule
+
+
+class RunInputs(BaseModel):
+    """No login or key is among them. Those are read afresh, so that a run can resume once one is mended."""
+
+    options: RunOptions
+    since: float | None
+    feeds: list[FeedAddress]
+    feeds_were_given: bool
+    uses_server: bool
+    uses_model: bool
+    language: Language
+    instructions: str
+    max_article_chars: int
+    rules: list[Rule]
+    context: Context

@@ -1,0 +1,48 @@
+"""One attempt at a run: the stages in order, from the first that is not finished."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from sqlalchemy import Connection
+
+from signaldesk.core.home import Home
+from signaldesk.core.jobs import Attempt
+from signaldesk.core.settings import Settings
+from signaldesk.llm.providers import Providers
+from signaldesk.reader.runs import artifacts, store, views
+from signaldesk.reader.runs.inputs import RunInputs
+from signaldesk.reader.runs.models import STAGES, Stage
+from signaldesk.reader.runs.stages.deliver import build_delivery_payload, write_run_report
+from signaldesk.reader.runs.stages.extract import extract_articles
+from signaldesk.reader.runs.stages.fetch import fetch_feed
+from signaldesk.reader.runs.stages.filter import apply_filters
+from signaldesk.reader.runs.stages.run import Run
+from signaldesk.reader.runs.stages.summarize import generate_summaries
+
+_WORK: dict[Stage, Callable[[Run], Awaitable[None]]] = {
+    "fetch_feed": fetch_feed,
+    "extract_articles": extract_articles,
+    "generate_summaries": generate_summaries,
+    "apply_filters": apply_filters,
+    "build_delivery_payload": build_delivery_payload,
+    "write_run_report": write_run_report,
+}
+
+
+async def execute(attempt: Attempt, home: Home, settings: Settings, providers: Providers) -> None:
+    run = Run(attempt, RunInputs.model_validate(attempt.inputs), home, settings, providers)
+    first = views.status(home, await run.db.read(lambda conn: store.get(conn, run.id))).current_stage
+    await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)
+    for stage in STAGES[STAGES.index(first) :]:
+        await attempt.commit(partial(_enter, run=run, stage=stage))
+        await _WORK[stage](run)
+        if stage == "fetch_feed":  # the raw file is most wanted when a later stage fails
+            await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)
+    await attempt.commit(lambda conn: store.enter_stage(conn, run.id, None))
+
+
+def _enter(conn: Connection, run: Run, stage: Stage) -> None:
+    store.enter_stage(conn, run.id, stage)
+    # Behind the fence, so that a superseded attempt cannot overwrite a later state.
+    artifacts.write_state(conn, run.home, run.id)

@@ -1,0 +1,101 @@
+"""Use cases that look at runs, or change only their state."""
+
+from contextlib import suppress
+from typing import Any
+
+from signaldesk.core import jobs
+from signaldesk.core.db import Database
+from signaldesk.core.errors import InputError
+from signaldesk.core.executors import reap
+from signaldesk.core.home import Home
+from signaldesk.reader.runs import artifacts, layout, paging, store, views
+from signaldesk.reader.runs.models import Artifact, ArtifactList, Payload, Report, RunList, RunStatus, Status
+from signaldesk.reader.runs.paging import PayloadPage, ReportPage
+
+
+class Runs:
+    def __init__(self, db: Database, home: Home) -> None:
+        self._db, self._home = db, home
+
+    def status(self, run_id: str) -> RunStatus:
+        return views.status(self._home, self._current(run_id))
+
+    def latest(self, status: Status | None, limit: int) -> RunList:
+        reap(self._db, self._home)
+        with self._db.reading() as conn:
+            rows = store.latest(conn, status, limit)
+        return RunList(runs=[views.status(self._home, self._settled(run)) for run in rows])
+
+    def resume(self, run_id: str, placement: jobs.Placement) -> str:
+        """A stopped run gets a new attempt. A finished one only gets its missing files back."""
+        run = self._current(run_id)
+        if run.status == "success":
+            self._restore(run)
+        with self._db.writing() as conn:
+            jobs.resume(conn, run.id, placement)
+        return str(run.id)
+
+    def cancel(self, run_id: str) -> RunStatus:
+        run = self._current(run_id)
+        if run.status != "running":
+            raise InputError(f"Run {run.id} is not running; it ended as {run.status}.")
+        with self._db.writing() as conn:
+            jobs.cancel(conn, run.id)
+        return self.status(run.id)
+
+    def payload(self, run_id: str, *, after: int = 0, most: int | None = None) -> Payload:
+        run = self._current(run_id)
+        if run.payload_at is None:
+            advice = "Wait until its status is no longer running." if run.status == "running" else run.error
+            raise InputError(f"Run {run.id} ({run.status}) has no payload yet. {advice}")
+        with self._db.reading() as conn:
+            return views.payload(conn, self._home, run, after=after, most=most)
+
+    def report(self, run_id: str, *, after: int = 0, most: int | None = None) -> Report:
+        run = self._current(run_id)
+        if run.status == "running":
+            raise InputError(f"Run {run.id} has no report yet. Wait until its status is no longer running.")
+        with self._db.reading() as conn:
+            return views.report(conn, self._home, run, after=after, most=most)
+
+    def payload_page(self, run_id: str, cursor: str | int | None) -> PayloadPage:
+        after = paging.offset(cursor)
+        return paging.payload_page(self.payload(run_id, after=after, most=paging.MOST_ROWS), after)
+
+    def report_page(self, run_id: str, cursor: str | int | None) -> ReportPage:
+        after = paging.offset(cursor)
+        return paging.report_page(self.report(run_id, after=after, most=paging.MOST_ROWS), after)
+
+    def artifacts(self, run_id: str) -> ArtifactList:
+        """The main files come first, since agents cut long results."""
+        run = self._current(run_id)
+        if run.status != "running":
+            self._restore(run)
+        folder = self._home.run_folder(run.id)
+        paths = sorted(
+            folder.rglob("*.json"), key=lambda path: (path.name.startswith("item-"), path.parent, len(path.name), path)
+        )
+        return ArtifactList(
+            artifacts=[Artifact(name=path.name, path=str(path), bytes=path.stat().st_size) for path in paths]
+        )
+
+    def _restore(self, run: Any) -> None:
+        artifacts.write_missing(self._db, self._home, run.id)
+        if not all((self._home.run_folder(run.id) / name).exists() for name in (layout.STATE, layout.REPORT)):
+            artifacts.settle(self._db, self._home, run.id)
+
+    def _current(self, run_id: str) -> Any:
+        """`running` is believed only of a run whose process is alive."""
+        with self._db.reading() as conn:
+            run = store.get(conn, run_id)
+        if run.status == "running":
+            reap(self._db, self._home)
+            with self._db.reading() as conn:
+                run = store.get(conn, run_id)
+        return self._settled(run)
+
+    def _settled(self, run: Any) -> Any:
+        if not artifacts.is_settled(run):
+            with suppress(OSError):  # a full disk must not hide the status that says so
+                artifacts.settle(self._db, self._home, run.id)
+        return run

@@ -1,0 +1,95 @@
+"""build_delivery_payload and write_run_report: consume the items, then tell the server."""
+
+import asyncio
+from collections import Counter
+from functools import partial
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from signaldesk.clients.greader import GReader
+from signaldesk.core import jobs
+from signaldesk.core.db import lock, now
+from signaldesk.core.errors import ServiceError
+from signaldesk.reader import ledger
+from signaldesk.reader.runs import artifacts, store
+from signaldesk.reader.runs.stages import duplicates
+from signaldesk.reader.runs.stages.run import Run
+from signaldesk.reader.runs.store import run_items
+from signaldesk.reader.sources.server import Server
+
+_MOST_COMPLETED = 50
+
+
+async def build_delivery_payload(run: Run) -> None:
+    await run.attempt.commit(lambda conn: _finalise(conn, run), durable=run.inputs.options.mark_read)
+    await asyncio.to_thread(artifacts.write_missing, run.db, run.home, run.id)
+
+
+def _finalise(conn: Connection, run: Run) -> None:
+    """One transaction consumes the items and fixes the payload, which holds only the items won."""
+    state, c = store.get(conn, run.id), run_items.c
+    if state.payload_at is not None:
+        return
+    if run.inputs.options.mark_read:
+        _consume(conn, run)
+    error = c.summarized["error"].as_string().label("error")
+    rows = conn.execute(
+        sa.select(c.position, c.outcome, c.merit, error).where(c.run_id == run.id).order_by(c.position)
+    ).all()
+    delivered = sorted(
+        (row for row in rows if row.outcome in ("keep", "review")), key=lambda row: row.merit, reverse=True
+    )
+    store.save(conn, run_items, run.id, {row.position: {"rank": rank} for rank, row in enumerate(delivered, 1)})
+    counts = {**Counter(row.outcome for row in rows), "summaries_failed": sum(bool(row.error) for row in delivered)}
+    store.update(conn, run.id, payload_at=now(conn), stats=state.stats | counts)
+
+
+def _consume(conn: Connection, run: Run) -> None:
+    lock(conn, "ledger")
+    c, at = run_items.c, now(conn)
+    rows = conn.execute(
+        sa.select(c.position, c.item_id, c.run_id, c.feed, c.story, c.remote_id).where(c.run_id == run.id)
+    ).all()
+    won = ledger.consume(conn, [{**row._mapping, "consumed_at": at} for row in rows])
+    if not run.inputs.options.include_read:
+        duplicates.lost(conn, run.id, {row.position: row.item_id for row in rows if row.item_id not in won})
+        duplicates.already_consumed(conn, run.id)
+
+
+async def write_run_report(run: Run) -> None:
+    """Marks items read at the server. The report file follows when the run has ended, whichever way."""
+    if not run.inputs.options.mark_read:
+        return
+    # Listed before marking, so that the marking is sure to cover them.
+    unfinished = await run.db.read(lambda conn: store.latest(conn, "partial", _MOST_COMPLETED))
+    if run.inputs.uses_server:
+        await _mark_read(run)
+    for earlier in unfinished:
+        on_server = await run.db.read(
+            partial(store.count, run_id=earlier.id, condition=run_items.c.remote_id.is_not(None))
+        )
+        if run.inputs.uses_server or not on_server:
+            await asyncio.to_thread(artifacts.write_missing, run.db, run.home, earlier.id)
+            await run.attempt.commit(partial(_complete, run_id=run.id, earlier_id=earlier.id))
+            await asyncio.to_thread(artifacts.settle, run.db, run.home, earlier.id)
+
+
+async def _mark_read(run: Run) -> None:
+    account = run.account()
+    mine = sa.select(run_items.c.remote_id).where(run_items.c.run_id == run.id)
+    own, held = await run.db.read(
+        lambda conn: (set(conn.scalars(mine)), store.held(conn, "remote_id", except_run=run.id))
+    )
+    try:
+        async with GReader(account, run.inputs.options.timeout_seconds) as client:
+            await Server(run.db, client, account).reconcile(own, held)
+    except ServiceError as error:
+        raise ServiceError(f"The payload is final, but marking its items read was not confirmed. {error}") from None
+
+
+def _complete(conn: Connection, run_id: str, earlier_id: str) -> None:
+    if store.get(conn, earlier_id).status == "partial":
+        jobs.end(conn, earlier_id, None, jobs.jobs.c.state == jobs.State.FAILED)
+        store.enter_stage(conn, earlier_id, None)
+        store.update(conn, run_id, completed_runs=[*(store.get(conn, run_id).completed_runs or []), earlier_id])

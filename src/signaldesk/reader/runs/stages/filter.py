@@ -1,0 +1,30 @@
+"""apply_filters."""
+
+from functools import partial
+from typing import Any
+
+from signaldesk.reader.filtering import judge
+from signaldesk.reader.models import Article, Summarized
+from signaldesk.reader.ranking import merit
+from signaldesk.reader.runs import store
+from signaldesk.reader.runs.stages.run import Run
+
+_NO_MATCH = {"zh": "没有命中任何规则。", "en": "No rule matched."}
+
+
+async def apply_filters(run: Run) -> None:
+    async for rows in run.to_do("apply_filters", 100):
+        decided = {row.position: _decide(run, row) for row in rows}
+        await run.attempt.commit(partial(store.advance, run_id=run.id, by_position=decided))
+
+
+def _decide(run: Run, row: Any) -> dict[str, Any]:
+    item, result, context = store.item_of(row), Summarized.model_validate(row.summarized), run.inputs.context
+    verdict = judge(run.inputs.rules, item, Article.model_validate(row.article), result, context)
+    deciding = [match.reason or match.rule_id for match in verdict.matches if match.decision == verdict.decision]
+    return {
+        "verdict": verdict,
+        "merit": merit(item, result.summary, verdict, context),
+        "outcome": verdict.decision,
+        "reason": " ".join(deciding or verdict.reasons) or _NO_MATCH[run.inputs.language],
+    }

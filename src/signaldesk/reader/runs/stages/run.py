@@ -1,0 +1,56 @@
+"""What a stage has to work with."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from signaldesk.clients.addresses import AllowList
+from signaldesk.clients.fetcher import Fetcher
+from signaldesk.core.db import Database
+from signaldesk.core.errors import InputError
+from signaldesk.core.home import Home
+from signaldesk.core.jobs import Attempt
+from signaldesk.core.settings import ServerAccount, Settings
+from signaldesk.llm.providers import Providers
+from signaldesk.reader.runs import store
+from signaldesk.reader.runs.inputs import RunInputs
+from signaldesk.reader.runs.models import Stage
+
+
+@dataclass(frozen=True)
+class Run:
+    attempt: Attempt
+    inputs: RunInputs
+    home: Home
+    settings: Settings
+    providers: Providers
+
+    @property
+    def id(self) -> str:
+        return self.attempt.job_id
+
+    @property
+    def db(self) -> Database:
+        return self.attempt.db
+
+    def fetcher(self) -> Fetcher:
+        return Fetcher(AllowList(self.settings.signaldesk_allow_hosts), self.inputs.options.timeout_seconds)
+
+    def account(self) -> ServerAccount:
+        if (account := self.settings.server()) is None:
+            raise InputError(
+                f"This run reads FreshRSS, but its settings are missing here. Put them in {self.home.env}."
+            )
+        return account
+
+    async def to_do(self, stage: Stage, batch_size: int) -> AsyncIterator[list[Any]]:
+        """The rows that a stage has yet to do, a batch in memory at a time."""
+        after = 0
+        while rows := await self.db.read(partial(_batch, run_id=self.id, stage=stage, after=after, most=batch_size)):
+            yield rows
+            after = rows[-1].position
+
+
+def _batch(conn: Any, run_id: str, stage: Stage, after: int, most: int) -> list[Any]:
+    return store.with_texts(conn, run_id, store.TO_DO[stage], after=after, most=most)

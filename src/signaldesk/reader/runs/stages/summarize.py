@@ -1,0 +1,122 @@
+"""generate_summaries."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any
+
+from signaldesk.clients.chat_completions import Fault
+from signaldesk.core.errors import InputError, explain
+from signaldesk.core.tasks import for_each
+from signaldesk.llm.gateway import AskFailed, Gateway, ProviderUnusable
+from signaldesk.reader.filtering import needs_summary
+from signaldesk.reader.models import Article, Summarized
+from signaldesk.reader.runs import store
+from signaldesk.reader.runs.stages.run import Run
+from signaldesk.reader.summaries import by_model, extractive
+
+_MANY_FAILURES = 10
+_SEVERAL_FAILURES = 3
+
+
+async def generate_summaries(run: Run) -> None:
+    if not run.inputs.uses_model:
+        async for rows in run.to_do("generate_summaries", 20):
+            await _save(run, await asyncio.to_thread(_without_model, run, rows))
+        return
+    if (model := run.settings.model()) is None:
+        raise InputError(f"This run uses a model, but its settings are missing here. Put them in {run.home.env}.")
+    options, provider = run.inputs.options, run.providers.get(model, run.settings.llm_max_concurrency)
+    async with Gateway(
+        run.db, provider, run.settings, job_id=run.id, timeout=options.timeout_seconds, max_retries=options.max_retries
+    ) as gateway:
+        await _WithModel(run, gateway).summarize_all()
+
+
+def _article_to_read(run: Run, row: Any) -> Article | None:
+    article = Article.model_validate(row.article)
+    return article if needs_summary(run.inputs.rules, store.item_of(row), article, run.inputs.context) else None
+
+
+def _without_model(run: Run, rows: list[Any]) -> dict[int, Summarized]:
+    def one(row: Any) -> Summarized:
+        article = _article_to_read(run, row)
+        try:
+            return (
+                extractive.summarize(article, run.inputs.language, run.inputs.context.interest_topics)
+                if article
+                else Summarized()
+            )
+        except Exception as error:
+            return Summarized(error=f"No summary. {explain(error)}")
+
+    return {row.position: one(row) for row in rows}
+
+
+async def _save(run: Run, results: dict[int, Summarized], *, cached: bool = False) -> None:
+    values = {position: {"summarized": result, "cached": cached} for position, result in results.items()}
+    await run.attempt.commit(lambda conn: store.advance(conn, run.id, values))
+
+
+class _WithModel:
+    """Tells bad articles, which go out for review, from a bad model, which stops the run."""
+
+    def __init__(self, run: Run, gateway: Gateway) -> None:
+        self._run, self._gateway = run, gateway
+        self._succeeded = 0
+        self._failed: dict[int, tuple[Any, AskFailed]] = {}
+
+    async def summarize_all(self) -> None:
+        run = self._run
+        by_the_model = store.run_items.c.summarized["summarizer"].as_string() != Summarized().summarizer
+        self._succeeded = await run.db.read(lambda conn: store.count(conn, run.id, by_the_model))
+        # More than the ceiling, so that items which wait to retry leave no slot idle.
+        at_once = 2 * run.settings.llm_max_concurrency + 16
+        await for_each(self._unread(), self._try, at_once=at_once)
+        await for_each(self._failures(), partial(self._try, max_retries=0), at_once=at_once)
+        if self._failed and not self._succeeded:
+            await self._gateway.probe()
+            self._stop_if_failing(_SEVERAL_FAILURES)
+        await _save(run, {position: _no_summary(error) for position, (_, error) in self._failed.items()})
+
+    async def _unread(self) -> AsyncIterator[Any]:
+        async for rows in self._run.to_do("generate_summaries", 100):
+            for row in rows:
+                yield row
+                await asyncio.sleep(0)  # lets the first calls leave while later ones are prepared
+
+    async def _failures(self) -> AsyncIterator[Any]:
+        for row, _ in list(self._failed.values()):
+            yield row
+
+    async def _try(self, row: Any, max_retries: int | None = None) -> None:
+        inputs = self._run.inputs
+        result, cached = Summarized(), False
+        if article := _article_to_read(self._run, row):
+            try:
+                result, cached = await by_model.summarize(
+                    self._gateway, inputs.instructions, article, inputs.max_article_chars, max_retries=max_retries
+                )
+                self._succeeded += 1
+            except AskFailed as error:
+                if error.fault is not Fault.REFUSED:
+                    self._failed[row.position] = (row, error)
+                    self._stop_if_failing(_MANY_FAILURES)
+                    return
+                result = _no_summary(error)
+        self._failed.pop(row.position, None)
+        await _save(self._run, {row.position: result}, cached=cached)
+
+    def _stop_if_failing(self, enough: int) -> None:
+        if len(self._failed) >= enough and len(self._failed) > self._succeeded:
+            _, last = list(self._failed.values())[-1]
+            stop = ProviderUnusable(
+                f"The model {self._gateway.model.name} failed on article after article ({last}). "
+                "Check LLM_MODEL and the timeout, or try another model."
+            )
+            self._gateway.stop(stop)
+            raise stop
+
+
+def _no_summary(error: AskFailed) -> Summarized:
+    return Summarized(error=f"The model gave no summary ({error}).")

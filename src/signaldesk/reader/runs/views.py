@@ -1,0 +1,137 @@
+"""A run's status, payload and report, built from its rows."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+from signaldesk.core.home import Home
+from signaldesk.core.text import one_line
+from signaldesk.llm import store as llm_store
+from signaldesk.reader.models import SECTIONS, OpenClawCandidateInput, OtherReport, Summarized, Summary
+from signaldesk.reader.runs import layout, store
+from signaldesk.reader.runs.models import (
+    ItemReport,
+    Payload,
+    Progress,
+    Recovery,
+    Report,
+    RunStatus,
+    StageState,
+    Stats,
+    Status,
+)
+
+_RECOVERY: dict[Status, str] = {
+    "running": "The run is still going.",
+    "success": "The run is complete.",
+    "failed": "Nothing was consumed. Mend the cause and resume, or start a new run.",
+    "partial": "The payload is final and can be used. Resume, or let the next run finish marking its items read.",
+}
+_MOST_OTHER_REPORTS = 20
+
+
+def status(home: Home, run: Any) -> RunStatus:
+    stages = [StageState.model_validate(stage) for stage in run.stages]
+    current = next((stage for stage in stages if stage.status != "success"), stages[-1])
+    stopped = run.status in ("failed", "partial")
+    if stopped:
+        current.status = "failed"
+    stats = Stats.model_validate(run.stats or {})
+    return RunStatus(
+        run_id=run.id,
+        workflow=run.kind,
+        status=run.status,
+        mark_read=run.mark_read,
+        created_at=datetime.fromtimestamp(run.created_at, UTC),
+        current_stage=current.name,
+        stages=stages,
+        progress=Progress(done=run.done, total=stats.fetched),
+        stats=stats,
+        output_dir=str(home.run_folder(run.id)),
+        error_summary=run.error,
+        recovery=Recovery(
+            resumable=stopped, resume_from_stage=current.name if stopped else None, reason=_RECOVERY[run.status]
+        ),
+    )
+
+
+def payload(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int | None = None) -> Payload:
+    """With `most`, only that many candidates from rank `after` + 1 on."""
+    rank = store.run_items.c.rank
+    ranked = store.items(conn, run.id, rank > after if most is None else rank.between(after + 1, after + most))
+    copies = defaultdict(list)
+    for row in store.items(conn, run.id, store.run_items.c.duplicate_of.is_not(None)):
+        copies[row.duplicate_of].append(
+            OtherReport(item_id=row.item_id, url=row.item["url"], source_name=row.item["source_name"])
+        )
+    candidates = [candidate(home, row, copies[row.item_id]) for row in sorted(ranked, key=lambda row: row.rank)]
+    return Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=candidates)
+
+
+def candidate(home: Home, row: Any, copies: list[OtherReport]) -> OpenClawCandidateInput:
+    result = Summarized.model_validate(row.summarized)
+    # An item without a summary says so. Nothing is made up to fill the gap.
+    summary = result.summary or Summary(
+        title=row.item["title"],
+        url=row.item["url"],
+        summary="",
+        highlights=[],
+        keywords=[],
+        topics=[],
+        category="其他",
+        worth_keeping=False,
+        reason=result.error or "",
+    )
+    return OpenClawCandidateInput(
+        **summary.model_dump(),
+        item_id=row.item_id,
+        rank=row.rank,
+        decision=row.verdict["decision"],
+        reasons=row.verdict["reasons"] or [row.reason],
+        labels=row.verdict["labels"],
+        priority=row.verdict["priority"],
+        section_hint=SECTIONS[summary.category],
+        source_name=row.item["source_name"],
+        published_at=row.item["published_at"],
+        summarizer=result.summarizer,
+        cut=result.cut,
+        error=result.error,
+        extracted_path=str(home.run_folder(row.run_id) / layout.extracted(row.position)),
+        also_reported_by=copies[:_MOST_OTHER_REPORTS],
+    )
+
+
+def report(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int | None = None) -> Report:
+    """With `most`, only that many of the sources and then the items, from number `after` + 1 on."""
+    sources = sorted(store.sources(conn, run.id), key=lambda source: not source["error"])
+    end = None if most is None else after + most
+    position = store.run_items.c.position + len(sources)
+    rows = store.items(conn, run.id, position > after if end is None else position.between(after + 1, end))
+    missing = {layout.RAW} if run.stats is None else set()
+    missing |= {layout.PAYLOAD, layout.BRIEF} if run.payload_at is None else set()
+    return Report(
+        run_id=run.id,
+        status=run.status,
+        error_summary=run.error,
+        stats=run.stats or Stats(),
+        usage=llm_store.usage(conn, run.id, cached=store.count(conn, run.id, store.run_items.c.cached)),
+        completed_runs=run.completed_runs or [],
+        artifacts={
+            name: str(home.run_folder(run.id) / file) for name, file in layout.MAIN.items() if file not in missing
+        },
+        sources=sources[after:end],
+        items=[
+            ItemReport(
+                item_id=row.item_id,
+                title=row.item["title"],
+                url=row.item["url"],
+                outcome=row.outcome or "failed",
+                reason=one_line(row.reason or "The run stopped before this item was decided.", 1000),
+                cut=(row.summarized or {}).get("cut"),
+                fetch_error=row.fetch_error,
+            )
+            for row in rows
+        ],
+    )

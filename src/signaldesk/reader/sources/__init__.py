@@ -1,0 +1,1 @@
+"""Where items come from: direct subscriptions, and a FreshRSS or Miniflux server."""

@@ -1,0 +1,152 @@
+"""RSS, Atom and JSON Feed, read into one shape."""
+
+import html
+import io
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urljoin
+
+import turbohtml
+
+from signaldesk.clients.addresses import without_login
+from signaldesk.core.errors import SignaldeskError
+from signaldesk.core.text import decode, one_line, printable
+from signaldesk.reader.models import MAX_NAME, MAX_TITLE, MAX_URL
+
+# Feeds put markup into titles that they declare as text, and `Vec<T>` into those declared as HTML.
+_TITLE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|span|font|code|p|br|div|sub|sup|img|mark|cite)(?:\s[^<>]*)?/?>")
+
+
+class NotAFeed(SignaldeskError):
+    pass
+
+
+@dataclass(frozen=True)
+class Entry:
+    guid: str
+    link: str
+    title: str
+    author: str
+    date: str  # as written
+    html: str
+    base: str  # of the relative links in `html`
+
+
+@dataclass
+class FeedDocument:
+    title: str
+    site_url: str
+    entries: list[Entry] = field(default_factory=list)
+    unreadable: int = 0
+
+
+def parse_feed(data: bytes, url: str) -> FeedDocument:
+    text, base = decode(data).lstrip(), without_login(url)
+    return _json_feed(text, base) if text.startswith("{") else _xml_feed(text, base)
+
+
+def web_link(link: object, base: str = "") -> str:
+    """An absolute http(s) address, or nothing."""
+    if not isinstance(link, str) or not link.strip():
+        return ""
+    try:
+        absolute = urljoin(base, printable(link).strip())
+    except ValueError:
+        return ""
+    return absolute if re.match("https?://", absolute, re.I) and len(absolute) <= MAX_URL else ""
+
+
+def plain_title(title: str, limit: int = MAX_TITLE) -> str:
+    return one_line(html.unescape(_TITLE_MARKUP.sub("", title)), limit)
+
+
+def body_text(markup: str) -> str:
+    return " ".join(turbohtml.parse(markup, positions=False).to_text().split())
+
+
+def _collect(document: FeedDocument, raws: Iterable[Any], read: Callable[[Any], Entry]) -> FeedDocument:
+    for raw in raws:
+        try:
+            entry = read(raw)
+        except (TypeError, ValueError, AttributeError, LookupError):
+            entry = None
+        if entry and (entry.title or entry.link or entry.html.strip()):
+            document.entries.append(entry)
+        else:
+            document.unreadable += 1
+    return document
+
+
+def _paragraphs(text: str) -> str:
+    return "".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines() if line.strip())
+
+
+def _xml_feed(text: str, url: str) -> FeedDocument:
+    import feedparser
+
+    try:
+        parsed = feedparser.parse(
+            io.BytesIO(printable(text).encode()),  # a stream: it would try anything else as a path or an address
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (ValueError, OverflowError, RecursionError, LookupError) as error:
+        raise NotAFeed(f"the feed is too malformed to read ({type(error).__name__})") from None
+    if not parsed.get("version") and not parsed.entries:
+        raise NotAFeed("it is not an RSS, Atom or JSON feed")
+    if parsed.bozo and not parsed.entries and not re.search(r"</(rss|feed|rdf:RDF)>", text):
+        raise NotAFeed("the feed breaks off before its first entry")
+    site_url = web_link(parsed.feed.get("link"), url)
+    base = url if web_link(url) else site_url  # a local file's links are relative to its site
+
+    def read(raw: Any) -> Entry:
+        # feedparser offers any guid as the link; only one that is an address can serve.
+        link = web_link(raw.get("link"), "" if raw.get("guidislink") and raw.get("link") == raw.get("id") else base)
+        details = [*raw.get("content", []), raw.get("summary_detail") or {"value": raw.get("summary", "")}]
+        body = max(details, key=lambda detail: len(detail["value"]))
+        return Entry(
+            guid=printable(raw.get("id", "")).strip(),
+            link=link,
+            title=plain_title(raw.get("title", "")),
+            author=one_line(raw.get("author", ""), MAX_NAME),
+            date=printable(raw.get("published") or dict.get(raw, "updated") or ""),
+            html=printable(_paragraphs(body["value"]) if _is_plain(body) else body["value"]),
+            base=web_link(body.get("base"), base) or link or base,
+        )
+
+    return _collect(FeedDocument(plain_title(parsed.feed.get("title", ""), MAX_NAME), site_url), parsed.entries, read)
+
+
+def _is_plain(body: dict[str, str]) -> bool:
+    return body.get("type") == "text/plain" and not re.search(r"</(p|div|a)>|<br\b", body["value"])
+
+
+def _json_feed(text: str, url: str) -> FeedDocument:
+    try:
+        feed = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        raise NotAFeed("it is not valid JSON") from None
+    if not isinstance(feed.get("items"), list):
+        raise NotAFeed("it is JSON, but not a JSON Feed")
+    site_url = web_link(feed.get("home_page_url"), url)
+    base = url if web_link(url) else site_url
+
+    def read(raw: dict[str, Any]) -> Entry:
+        link = web_link(raw.get("url"), base) or web_link(raw.get("external_url"), base) or web_link(raw.get("id"))
+        people = raw.get("authors") or [raw.get("author") or {}]
+        names = (person.get("name") if isinstance(person, dict) else person for person in people)
+        return Entry(
+            guid=printable(str(raw.get("id") or "")),
+            link=link,
+            title=plain_title(str(raw.get("title") or "")),
+            author=one_line("; ".join(str(name) for name in names if name), MAX_NAME),
+            date=printable(str(raw.get("date_published") or raw.get("date_modified") or "")),
+            html=printable(raw.get("content_html") or _paragraphs(raw.get("content_text") or raw.get("summary") or "")),
+            base=link or base,
+        )
+
+    return _collect(FeedDocument(plain_title(str(feed.get("title") or ""), MAX_NAME), site_url), feed["items"], read)

@@ -1,0 +1,56 @@
+"""The one place where an entry of either kind of source becomes an item."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from turbohtml.extract import clean_url
+
+from signaldesk.core.text import fingerprint, fold, one_line, printable
+from signaldesk.reader.models import MAX_NAME, Item
+from signaldesk.reader.sources.feed_formats import body_text
+
+
+@dataclass(frozen=True)
+class Fetched:
+    item: Item
+    feed: str
+    # As the source gave it, less the body.
+    raw: dict[str, Any]
+    remote_id: str | None = None
+
+    @property
+    def story(self) -> str | None:
+        """Equal for one address and title, whichever feed brought them."""
+        if self.item.self_contained:
+            return None
+        address = clean_url(self.item.url) or self.item.url
+        return fingerprint(address.partition("://")[2], fold(self.item.title))
+
+
+def make_item(
+    *,
+    item_id: str,
+    title: str,
+    url: str,
+    site_url: str,
+    source_name: str,
+    author: str,
+    published_at: datetime | None,
+    folders: list[str],
+    content_html: str,
+) -> Item:
+    opening = "" if title else one_line(body_text(content_html), 60)
+    # Miniflux, and many feeds, give the site's address to an entry that has none.
+    has_page = bool(url) and url.rstrip("/") != site_url.rstrip("/")
+    return Item(
+        item_id=item_id,
+        title=title or opening or url,
+        url=url,
+        source_name=one_line(source_name, MAX_NAME),
+        author=one_line(author, MAX_NAME) or None,
+        published_at=published_at,
+        folders=[one_line(folder, MAX_NAME) for folder in folders if folder],
+        content_html=printable(content_html),
+        self_contained=not has_page or bool(opening),
+    )

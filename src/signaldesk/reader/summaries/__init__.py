@@ -1,0 +1,1 @@
+"""Summaries: by a model when one is configured, else extractive."""

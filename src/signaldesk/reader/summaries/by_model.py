@@ -1,0 +1,108 @@
+"""One article, one model call."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, get_args
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from signaldesk.clients.chat_completions import Fault
+from signaldesk.core.errors import InputError
+from signaldesk.core.files import read_text
+from signaldesk.core.home import Home
+from signaldesk.core.settings import Language
+from signaldesk.core.text import fold, one_line
+from signaldesk.llm.gateway import AskFailed, Gateway
+from signaldesk.reader.filtering import split_terms
+from signaldesk.reader.models import Article, Category, Cut, Summarized, Summary
+from signaldesk.reader.summaries.excerpt import excerpt
+
+FUNCTION = "summarize_article"
+_SMALLEST_BUDGET = 500
+_LANGUAGES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
+# Appended to any prompt, so that an edited one cannot break the format.
+_FORMAT = (
+    'Reply with one json object: {"summary":"2-3 sentences","highlights":["3-5 points"],'
+    '"keywords":["3-8 specific terms"],"topics":["1-4 broad subjects"],'
+    f'"category":"one of {"|".join(get_args(Category))}",'
+    '"worth_keeping":true if still useful in a month else false,"reason":"why, in one sentence"}'
+)
+# Asked to write English, models translate the categories too.
+_CATEGORY_STEMS = {
+    **dict.fromkeys(("方法", "method"), "方法论"),
+    **dict.fromkeys(("工具", "tool"), "工具实践"),
+    **dict.fromkeys(("技术", "tech"), "技术解析"),
+    **dict.fromkeys(("观点", "opinion", "comment"), "观点评论"),
+    **dict.fromkeys(("资讯", "新闻", "news"), "资讯"),
+    **dict.fromkeys(("其他", "其它", "other"), "其他"),
+}
+
+
+def _category(value: object) -> object:
+    if not isinstance(value, str) or "|" in value:  # the list of choices, echoed
+        return value
+    return next((name for stem, name in _CATEGORY_STEMS.items() if fold(value).startswith(stem)), value)
+
+
+def _clip(limit: int) -> BeforeValidator:
+    """Too long is mended here: asking again would cost more than the lost tail is worth."""
+    return BeforeValidator(lambda value: one_line(value, limit) if isinstance(value, str) else value)
+
+
+def _clip_list(most: int, *, terms: bool) -> BeforeValidator:
+    def clip(value: object) -> object:
+        if isinstance(value, str):
+            value = split_terms(value) if terms else value.splitlines()
+        if not isinstance(value, list) or not all(isinstance(part, str | int | float) for part in value):
+            return value
+        return list({fold(str(part)): str(part) for part in value if str(part).strip()}.values())[:most]
+
+    return BeforeValidator(clip)
+
+
+_Term = Annotated[str, Field(max_length=60), _clip(60)]
+
+
+class SummaryReply(BaseModel):
+    summary: Annotated[str, Field(min_length=1, max_length=1000), _clip(1000)]
+    highlights: Annotated[
+        list[Annotated[str, Field(max_length=300), _clip(300)]], Field(max_length=6), _clip_list(6, terms=False)
+    ]
+    keywords: Annotated[list[_Term], Field(max_length=10), _clip_list(10, terms=True)]
+    topics: Annotated[list[_Term], Field(max_length=6), _clip_list(6, terms=True)]
+    category: Annotated[Category, BeforeValidator(_category)]
+    worth_keeping: bool
+    reason: Annotated[str, Field(max_length=300), _clip(300)]
+
+
+def default_prompt() -> str:
+    return files(__package__).joinpath("prompt.txt").read_text("utf-8")
+
+
+def load_instructions(home: Home, language: Language, path: Path | None = None) -> str:
+    path = path or (home.summary_prompt if home.summary_prompt.exists() else None)
+    prompt = (read_text(path) if path else default_prompt()).strip()
+    if not prompt:
+        raise InputError(f"The prompt {path} is empty. Delete it to use the default.")
+    return f"{prompt.replace('{language}', _LANGUAGES[language])}\n{_FORMAT}"
+
+
+async def summarize(
+    gateway: Gateway, instructions: str, article: Article, budget: int, *, max_retries: int | None = None
+) -> tuple[Summarized, bool]:
+    """The result, and whether it came from the cache."""
+    text = excerpt(article.text, article.markdown, budget)
+    try:
+        answer = await gateway.ask(
+            FUNCTION, instructions, f"{article.title}\n\n{text}", SummaryReply, max_retries=max_retries
+        )
+    except AskFailed as error:
+        if error.fault is Fault.TOO_LONG and len(text) // 2 >= _SMALLEST_BUDGET:
+            return await summarize(gateway, instructions, article, len(text) // 2, max_retries=max_retries)
+        raise
+    result = Summarized(
+        summary=Summary(title=article.title, url=article.url, **answer.value.model_dump()),
+        summarizer=gateway.model.name,
+        cut=Cut(article_chars=len(article.text), sent_chars=len(text)) if len(article.text) > budget else None,
+    )
+    return result, answer.cached

@@ -1,0 +1,1 @@
+"""Getting started: the demo, writing a home, and checking it."""

@@ -1,0 +1,165 @@
+"""Trying each part of a set-up the way a run would use it."""
+
+import asyncio
+import re
+import socket
+from collections.abc import Awaitable, Callable
+from ipaddress import ip_address
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+from yarl import URL
+
+from signaldesk.app import App
+from signaldesk.clients import http
+from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal, redact
+from signaldesk.clients.fetcher import Fetcher
+from signaldesk.clients.greader import GReader
+from signaldesk.core import settings
+from signaldesk.core.errors import SignaldeskError, explain, suggest
+from signaldesk.llm.gateway import Gateway
+from signaldesk.reader import filtering
+from signaldesk.reader.sources import store as feed_store
+from signaldesk.reader.sources.feed_formats import parse_feed
+from signaldesk.reader.sources.models import FeedAddress
+from signaldesk.reader.sources.refresh import download
+from signaldesk.reader.summaries.by_model import load_instructions
+
+Verdict = Literal["ok", "skipped", "warning", "failed"]
+Finding = tuple[Verdict, str]
+_TIMEOUT = 20
+_MOST_LISTED = 10
+
+
+class Check(BaseModel):
+    name: str
+    status: Verdict
+    detail: str
+
+
+class Diagnosis(BaseModel):
+    ok: bool
+    checks: list[Check]
+
+
+async def diagnose(app: App) -> Diagnosis:
+    async def attempt(name: str, check: Callable[[App], Awaitable[Finding]]) -> Check:
+        try:
+            status, detail = await check(app)
+        except Exception as error:
+            status, detail = "failed", explain(error)
+        return Check(name=name, status=status, detail=detail)
+
+    checks: list[Check] = []
+    # Each group needs the ones before it.
+    for group in ({"settings": _settings}, {"database": _database}, _SERVICES):
+        if all(check.status != "failed" for check in checks):
+            checks += await asyncio.gather(*(attempt(name, check) for name, check in group.items()))
+    return Diagnosis(ok=all(check.status != "failed" for check in checks), checks=checks)
+
+
+async def _settings(app: App) -> Finding:
+    loaded = app.settings()
+    AllowList(loaded.signaldesk_allow_hosts)
+    in_file = settings.from_file(app.home)
+    doubts = [
+        f"{name} in .env is not a setting. {suggest(name, settings.NAMES)}"
+        for name in in_file.keys() - settings.NAMES
+        if re.fullmatch(r"\w{1,40}", name)
+    ]
+    if only_here := [name for name, value in settings.from_environment().items() if value != in_file.get(name, "")]:
+        doubts.append(
+            f"An MCP client may not pass on these from the environment; "
+            f"put them in {app.home.env}: {', '.join(only_here)}."
+        )
+    return (
+        ("warning", "\n".join(doubts))
+        if doubts
+        else ("ok", f"home {app.home.root}, language {loaded.signaldesk_language}")
+    )
+
+
+async def _database(app: App) -> Finding:
+    await app.db.write(lambda conn: None)
+    return "ok", f"{'SQLite' if app.db.is_sqlite else 'PostgreSQL'} {app.db.name}"
+
+
+async def _configs(app: App) -> Finding:
+    language = app.settings().signaldesk_language
+    context = filtering.load_context(app.home)
+    rules = filtering.load_rules(app.home, language, context)
+    load_instructions(app.home, language)
+    return (
+        "ok",
+        f"{len(rules)} rules, {len(context.interest_topics) + len(context.interest_keywords)} interests",
+    )
+
+
+async def _server(app: App) -> Finding:
+    if (account := app.settings().server()) is None:
+        return "skipped", "not configured"
+    async with GReader(account, _TIMEOUT) as client:
+        return "ok", f"{redact(account.url)}: {len(await client.feeds())} feeds, {len(await client.ids())} unread items"
+
+
+async def _feeds(app: App) -> Finding:
+    addresses = await app.db.read(feed_store.addresses)
+    if not addresses:
+        if app.settings().freshrss_api_base_url:
+            return "skipped", "no direct subscriptions"
+        return "warning", "There is nothing to read yet. Use `signaldesk sources add URL`, or configure FreshRSS."
+
+    async def problem(address: FeedAddress) -> str | None:
+        try:
+            response = await download(fetcher, address)
+            await asyncio.to_thread(parse_feed, response.body, response.url)
+        except SignaldeskError as error:
+            return f"{redact(address.url)}: {error}"
+        return None
+
+    async with Fetcher(AllowList(app.settings().signaldesk_allow_hosts), _TIMEOUT) as fetcher:
+        problems = [found for found in await asyncio.gather(*map(problem, addresses)) if found]
+    readable = f"{len(addresses) - len(problems)} of {len(addresses)} feeds can be read"
+    if not problems:
+        return "ok", readable
+    advice = f"{readable}. Check the network and the addresses; `signaldesk sources remove` drops a dead feed."
+    return "failed" if len(problems) == len(addresses) else "warning", "\n".join([advice, *problems[:_MOST_LISTED]])
+
+
+async def _model(app: App) -> Finding:
+    loaded = app.settings()
+    if (model := loaded.model()) is None:
+        return "skipped", "not configured, so summaries are extractive. Set LLM_API_URL, LLM_API_KEY and LLM_MODEL."
+    provider = app.providers.get(model, loaded.llm_max_concurrency)
+    async with Gateway(app.db, provider, loaded, job_id=None, timeout=_TIMEOUT, max_retries=0) as gateway:
+        await gateway.probe()
+    return "ok", f"{model.name} at {redact(model.url)} answers"
+
+
+async def _dns(app: App) -> Finding:
+    """Under fake-IP DNS the configured services work, yet every article's page is refused as private."""
+    loaded = app.settings()
+    urls = [loaded.llm_api_url, loaded.openai_base_url, loaded.freshrss_api_base_url]
+    urls += [address.url for address in await app.db.read(feed_store.addresses)]
+    hosts = [host for url in urls if url and (host := urlsplit(url).hostname) and not literal(host)]
+    if not hosts:
+        return "skipped", "no host name is configured to look up"
+    allowed, loop = AllowList(loaded.signaldesk_allow_hosts), asyncio.get_running_loop()
+    hosts = list(dict.fromkeys(hosts))[:5]
+    answers = await asyncio.gather(
+        *(loop.getaddrinfo(host, None, family=socket.AF_INET) for host in hosts), return_exceptions=True
+    )
+    for host, answer in zip(hosts, answers, strict=True):
+        if not isinstance(answer, BaseException) and (address := ip_address(answer[0][4][0])) in FAKE_IP_RANGE:
+            if http.proxy_for(URL.build(scheme="https", host=host)):
+                return "ok", "fake-IP DNS, and pages go through the proxy"
+            try:
+                allowed.check(host, address)
+            except AddressRefused as refusal:
+                return "failed", f"Articles' pages cannot be fetched: {refusal}."
+            return "ok", "fake-IP DNS, allowed by SIGNALDESK_ALLOW_HOSTS"
+    return "ok", "no fake-IP answers"
+
+
+_SERVICES = {"configs": _configs, "freshrss": _server, "feeds": _feeds, "model": _model, "dns": _dns}

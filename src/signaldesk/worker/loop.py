@@ -1,0 +1,86 @@
+"""A worker: takes queued jobs, and those of workers that die."""
+
+import asyncio
+import logging
+import math
+import time
+
+from signaldesk import migrations
+from signaldesk.app import App
+from signaldesk.core import executors, jobs
+from signaldesk.core.errors import ServiceError
+from signaldesk.core.settings import environment_id
+from signaldesk.worker.executor import Executor
+from signaldesk.worker.stopping import run_until_stopped
+
+log = logging.getLogger(__name__)
+_POLL_SECONDS = 0.1
+_REAP_SECONDS = 1.0
+_JOBS_AT_ONCE = 4
+
+
+def work(app: App, *, self_started: bool) -> None:
+    """A self-started worker inherited one caller's environment, so it takes only that environment's jobs.
+
+    It also leaves when idle. One that the operator started takes every job, and stays.
+    """
+    only = environment_id(app.home) if self_started else None
+    patience = app.settings().signaldesk_worker_idle_seconds if self_started else math.inf
+    with Executor(app, only or executors.ANY_POOL) as executor:
+        run_until_stopped(_Worker(app, executor, only).serve(patience))
+
+
+class _Worker:
+    def __init__(self, app: App, executor: Executor, only: str | None) -> None:
+        self._app, self._executor, self._only = app, executor, only
+        self._reaped_at = 0.0
+
+    async def serve(self, patience: float) -> None:
+        running: set[asyncio.Task[None]] = set()
+        busy_at = time.monotonic()
+        try:
+            while True:
+                for task in [task for task in running if task.done()]:
+                    running.remove(task)
+                    task.result()
+                job_id = await asyncio.to_thread(self._take) if len(running) < _JOBS_AT_ONCE else None
+                if job_id:
+                    running.add(asyncio.create_task(self._executor.run(job_id)))
+                if running:
+                    busy_at = time.monotonic()
+                elif time.monotonic() - busy_at > patience and await asyncio.to_thread(self._may_leave):
+                    return
+                await asyncio.sleep(_POLL_SECONDS)
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    def _take(self) -> str | None:
+        db = self._app.db
+        try:
+            if time.monotonic() - self._reaped_at > _REAP_SECONDS:
+                self._reaped_at = time.monotonic()
+                executors.reap(db, self._app.home)
+            with db.reading() as conn:
+                if (job_id := jobs.next_queued(conn, self._only)) is None:
+                    return None
+            with db.writing() as conn:
+                migrations.is_current(conn)
+                jobs.claim(conn, job_id, self._executor.id)
+            return job_id
+        except migrations.NewerSchema:
+            raise
+        except ServiceError as error:
+            log.warning("%s", error)
+            time.sleep(_REAP_SECONDS)
+            return None
+
+    def _may_leave(self) -> bool:
+        """Withdraw, then look once more: a caller who saw us alive has already queued its job."""
+        self._executor.offer(None)
+        with self._app.db.reading() as conn:
+            if jobs.next_queued(conn, self._only) is None:
+                return True
+        self._executor.offer(self._only)
+        return False
