@@ -85,7 +85,7 @@ async def complete(session: aiohttp.ClientSession, model: Model, body: dict[str,
     headers = {"Content-Type": "application/json"}
     if model.key:
         url, headers["Authorization"] = url.with_user(None), f"Bearer {model.key}"
-    data = json.dumps({"model": model.name, **body}, ensure_ascii=False).encode()
+    data = json.dumps({"model": model.name, **body}, ensure_ascii=False).encode("utf-8", "replace")
     try:
         async with (
             asyncio.timeout(seconds),

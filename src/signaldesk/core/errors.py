@@ -38,13 +38,13 @@ def explain(error: Exception) -> str:
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to a wrong one."""
-    names = list(known)
-    # A name that only lacks its prefix is nearer than any spelling distance says.
-    tails = [n for n in names if n.endswith("." + name.rpartition(".")[2].lower())]
+    names = {candidate.lower(): candidate for candidate in known}
+    # A name that only lacks its beginning is nearer than any spelling distance says.
+    tails = [lower for lower in names if lower.endswith(name.lower().rpartition(".")[2])]
     nearest = difflib.get_close_matches(name.lower(), tails or names, n=1, cutoff=0 if tails else 0.5)
     if nearest:
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(names[:30]) or '(none)'}."
+        return f"Did you mean '{names[nearest[0]]}'?"
+    return f"Choose from: {', '.join(list(names.values())[:30]) or '(none)'}."
 
 
 def field_faults(error: ValidationError) -> str:

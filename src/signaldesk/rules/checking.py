@@ -83,7 +83,7 @@ def _meaning_faults(rule: Rule, fields: FieldTypes) -> Iterator[str]:
 def _condition_fault(condition: Condition, fields: FieldTypes) -> str | None:
     field, op, value = condition.field, condition.op, condition.value
     if field not in fields:
-        return f"field: unknown field '{field}'. {suggest(field, fields)}"
+        return f"field: {_unknown(field, fields)}"
     kind = fields[field]
     if op == "exists":
         return None if value is None or isinstance(value, bool) else "value: 'exists' takes true or false."
@@ -96,7 +96,7 @@ def _condition_fault(condition: Condition, fields: FieldTypes) -> str | None:
     if isinstance(value, dict):
         if list(value) != ["from_field"] or not isinstance(other := value["from_field"], str):
             return 'value: an object here must be {"from_field": "the.field"}.'
-        return None if other in fields else f"value.from_field: unknown field '{other}'. {suggest(other, fields)}"
+        return None if other in fields else f"value.from_field: {_unknown(other, fields)}"
     if value is None:
         return f"value: '{op}' needs a value."
     if op in ("eq", "ne", "gte", "lte") and kind is not object and isinstance(value, list) != (kind is list):
@@ -104,6 +104,11 @@ def _condition_fault(condition: Condition, fields: FieldTypes) -> str | None:
         return f"op: '{op}' cannot compare a list with a single value. Did you mean '{better}'?"
     faults = (_value_fault(element, kind, op) for element in (value if isinstance(value, list) else [value]))
     return next((f"value: {fault}" for fault in faults if fault), None)
+
+
+def _unknown(field: str, fields: FieldTypes) -> str:
+    same_group = [name for name in fields if name.startswith(field.partition(".")[0] + ".")]
+    return f"unknown field '{field}'. {suggest(field, same_group or fields)}"
 
 
 def _value_fault(value: object, kind: type | tuple[str, ...], op: Operator) -> str | None:

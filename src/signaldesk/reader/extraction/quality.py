@@ -18,11 +18,13 @@ _EXCERPT = 500
 _READ_MORE = re.compile(
     r"(?:read (?:more|on|the (?:full|rest|whole|original))|continue reading|keep reading|view (?:the )?full"
     r"|full (?:story|article)|appeared first on|[阅閱][读讀](?:全文|原文|更多)|查看(?:全文|原文|详情|更多)"
-    r"|[继繼][续續][阅閱][读讀]|展开全文|点击(?:查看|阅读))[^\n]{0,100}$|(?:…|\.\.\.)\s*(?:more|更多|全文|详细)?\W{0,4}$",
+    r"|[继繼][续續][阅閱][读讀]|展开全文|点击(?:查看|阅读))[^\n]{0,100}$"
+    r"|(?:…|\.\.\.)\s*(?:more|更多|全文|详细)?\W{0,4}$",
     re.I,
 )
 _PAYWALL = re.compile(
-    r"subscribe (?:now |today )?to (?:continue|keep|read|unlock)|(?:sign|log) ?in to (?:continue reading|read|keep reading)"
+    r"subscribe (?:now |today )?to (?:continue|keep|read|unlock)"
+    r"|(?:sign|log) ?in to (?:continue reading|read|keep reading)"
     r"|(?:for|to) (?:our )?(?:paid|paying|premium) (?:subscribers|members)|(?:subscribers?|members?)[- ]only"
     r"|(?:only|exclusively) (?:available )?(?:for|to) (?:subscribers|members)|already a (?:paid )?subscriber"
     r"|become a (?:member|subscriber) to|reached your (?:free |monthly |article )+limit"
@@ -77,7 +79,8 @@ def hides_the_rest(body: str, whole_page: str, declared: bool) -> bool:
     """A short body on a page that asks for money, though not within the body itself."""
     end = whole_page.find(last_line := body.rpartition("\n")[2][-30:])
     after = whole_page[end + len(last_line) :][:300] if end >= 0 else ""
-    return word_count(body) < _EXCERPT and (declared or _PAYWALL.search(after) is not None)
+    # Metered sites declare a paywall on pages that they serve whole, so that alone counts for less.
+    return word_count(body) < (_EXCERPT if _PAYWALL.search(after) else _NOTICE if declared else 0)
 
 
 def is_block_page(text: str, title: str) -> bool:

@@ -18,6 +18,8 @@ from signaldesk.reader.models import MAX_NAME, MAX_TITLE, MAX_URL
 
 # Feeds put markup into titles that they declare as text, and `Vec<T>` into those declared as HTML.
 _TITLE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|span|font|code|p|br|div|sub|sup|img|mark|cite)(?:\s[^<>]*)?/?>")
+# feedparser survives a bare `&`, but turns R&D into R&D; and mangles query strings.
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?\w+;)", re.S)
 
 
 class NotAFeed(SignaldeskError):
@@ -87,9 +89,10 @@ def _paragraphs(text: str) -> str:
 def _xml_feed(text: str, url: str) -> FeedDocument:
     import feedparser
 
+    text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", printable(text))
     try:
         parsed = feedparser.parse(
-            io.BytesIO(printable(text).encode()),  # a stream: it would try anything else as a path or an address
+            io.BytesIO(text.encode()),  # a stream: it would try anything else as a path or an address
             response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,

@@ -1,6 +1,7 @@
 """A FreshRSS or Miniflux account as a source."""
 
 import asyncio
+import json
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any
 from signaldesk.clients.greader import GReader, ServerFeed, item_number
 from signaldesk.core.db import Database
 from signaldesk.core.settings import ServerAccount
-from signaldesk.core.text import fingerprint
+from signaldesk.core.text import fingerprint, printable
 from signaldesk.reader import ledger
 from signaldesk.reader.sources.feed_formats import plain_title, web_link
 from signaldesk.reader.sources.items import Fetched, make_item
@@ -128,6 +129,7 @@ class Server:
             content_html=(raw.get("content") or raw.get("summary") or {}).get("content") or "",
         )
         head = {key: value for key, value in raw.items() if key not in ("summary", "content")}
+        head = json.loads(printable(json.dumps(head, ensure_ascii=False)))  # JSON can spell what UTF-8 cannot
         return Fetched(item, f"{self._account}:{origin.get('streamId')}", head, self._remote_id(item_number(raw)))
 
 

@@ -1,0 +1,51 @@
+"""Pure checks: nothing here opens a connection."""
+
+import pytest
+from yarl import URL
+
+from signaldesk.clients.addresses import AddressRefused, AllowList, is_public, literal, redact
+from signaldesk.clients.http import proxy_for
+from signaldesk.core.errors import InputError, ServiceError
+
+PRIVATE = (
+    "127.0.0.1 127.1 2130706433 0x7f.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 224.0.0.1"
+)
+PRIVATE_V6 = ":: ::1 ::127.0.0.1 fe80::1 fec0::1 fd00::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1::"
+
+
+@pytest.mark.parametrize("host", f"{PRIVATE} {PRIVATE_V6}".split())
+def test_private_addresses_in_every_spelling(host):
+    assert not is_public(literal(host))
+
+
+@pytest.mark.parametrize("host", ["93.184.216.34", "2606:2800:220:1::1", "64:ff9b::5db8:d822"])
+def test_public_addresses(host):
+    assert is_public(literal(host))
+
+
+def test_the_allow_list_takes_names_and_networks():
+    allowed = AllowList("Wiki.Internal， 192.168.1.0/24")
+    allowed.check("wiki.internal", literal("10.0.0.1"))
+    allowed.check("nas", literal("192.168.1.9"))
+    with pytest.raises(AddressRefused, match="SIGNALDESK_ALLOW_HOSTS"):
+        allowed.check("nas", literal("192.168.2.9"))
+    with pytest.raises(AddressRefused, match="fake-IP"):
+        allowed.check("news.invalid", literal("198.18.0.7"))
+    with pytest.raises(InputError, match="port"):
+        AllowList("nas:8080")
+
+
+def test_secrets_are_taken_out_of_addresses():
+    assert redact("https://u:p@h.invalid/f?id=3&access_token=abc") == "https://h.invalid/f?id=3&access_token=***"
+
+
+def test_which_proxy_serves_an_address(monkeypatch):
+    monkeypatch.setenv("https_proxy", "127.0.0.1:1")
+    monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:2")
+    monkeypatch.setenv("no_proxy", "direct.invalid")
+    assert proxy_for(URL("https://a.invalid")) == "http://127.0.0.1:1"
+    assert [proxy_for(URL(f"https://{host}")) for host in ("direct.invalid", "localhost", "127.0.0.2", "[::1]")] == [
+        None
+    ] * 4
+    with pytest.raises(ServiceError, match="SOCKS"):
+        proxy_for(URL("http://a.invalid"))

@@ -1,0 +1,89 @@
+import os
+import secrets
+
+import psycopg
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from signaldesk.app import App
+from signaldesk.core.settings import NAMES
+from tests import postgres
+from tests.desk import Desk
+from tests.fakes.greader import FakeGReader
+from tests.fakes.model import FakeModel
+from tests.fakes.site import FakeSite
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name in NAMES or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SIGNALDESK_HOME", str(tmp_path / "家 home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def desk():
+    with App() as app:
+        desk = Desk(app)
+        yield desk
+        desk.close()
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if (programs := postgres.find_programs()) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed (no initdb was found)")
+    with postgres.running(programs) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_database(request, monkeypatch, clean_environment):
+    if request.param == "postgresql":
+        server, name = request.getfixturevalue("postgres_server"), f"test_{secrets.token_hex(4)}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
+            conn.execute(f"CREATE DATABASE {name}")
+        monkeypatch.setenv("SIGNALDESK_DATABASE_URL", f"{server}/{name}")
+
+
+@pytest.fixture
+def site():
+    with FakeSite() as site:
+        yield site
+
+
+@pytest.fixture
+def other_site():
+    with FakeSite() as site:
+        yield site
+
+
+@pytest.fixture
+def model(desk):
+    with FakeModel() as model:
+        desk.configure(model)
+        yield model
+
+
+@pytest.fixture
+def freshrss(desk):
+    with FakeGReader() as server:
+        desk.configure(server)
+        yield server
+
+
+@pytest.fixture(params=["freshrss", "miniflux"])
+def server(request, desk):
+    with FakeGReader(request.param) as server:
+        desk.configure(server)
+        yield server
+
+
+@pytest.fixture
+def short_waits(monkeypatch):
+    monkeypatch.setattr("signaldesk.llm.gateway._backoff", lambda tries: 0.01)
