@@ -39,9 +39,7 @@ usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 print(json.dumps([time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes, json.loads(done.stdout)]))
 """
-WORDS = (
-    ["任务", "重试", "队列", "数据库", "索引", "缓存", "订阅", "规则", "模型", "日志", "团队", "发布", "性能", "的", "了", "和", "在", "需要", "可以", "保证", "减少", "记录"]
-)
+WORDS = "任务 重试 队列 数据库 索引 缓存 订阅 规则 模型 日志 团队 发布 性能 的 了 和 在 需要 可以 保证 减少"
 
 
 @dataclass
@@ -54,7 +52,7 @@ class Sample:
 
 def article():
     """About 6 KB of Chinese."""
-    paragraphs = ("".join("".join(random.choices(WORDS, k=16)) + "。" for _ in range(5)) for _ in range(13))
+    paragraphs = ("".join("".join(random.choices(WORDS.split(), k=16)) + "。" for _ in range(5)) for _ in range(13))
     return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
 
 

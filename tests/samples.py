@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 _PARAGRAPHS = (
     "任务中途失败以后，最省心的办法是从头再跑一遍，而这要求每一步重复执行都不改变结果。",
     "我们给每条记录一个固定的编号，写入之前先查编号，全部落盘以后才通知上游，因此崩溃不会留下半条记录。",
-    "A retry is safe only when the step that it repeats can tell that it has already run, so every write carries a key.",
+    "A retry is safe only when the step that it repeats can tell that it has already run, so each write has a key.",
 )
 TEASER = "<p>任务中途失败以后，最省心的办法是从头再跑一遍，这篇文章讲清楚其中的条件……</p>"
 
@@ -18,7 +18,8 @@ def page(name, body=None):
     body = article_html(name) if body is None else body
     return (
         f"<!doctype html><html><head><meta charset=utf-8><title>{name}</title></head><body>"
-        f"<nav><a href='/'>Home</a></nav><article><h1>{name}</h1>{body}</article><footer>Footer text</footer></body></html>"
+        f"<nav><a href='/'>Home</a></nav><article><h1>{name}</h1>{body}</article>"
+        f"<footer>Footer text</footer></body></html>"
     )
 
 

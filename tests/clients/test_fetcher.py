@@ -95,7 +95,7 @@ def test_a_trickle_does_not_outlast_the_deadline(site):
             await asyncio.sleep(0.02)
         return response
 
-    with pytest.raises(FetchError, match="within 0.2 s"):
+    with pytest.raises(FetchError, match="no complete answer"):
         get(site.serve("/", trickle), trusted=True, timeout=0.2)
 
 

@@ -8,7 +8,7 @@ from tests.desk import program
 
 @pytest.fixture
 def over_mcp(desk):
-    """Runs `conversation(call)` against one `summary-mcp` process, which gets as bare an environment as under OpenClaw."""
+    """Runs `conversation(call)` against one `summary-mcp` process, with a bare environment."""
 
     def over_mcp(conversation, **environment):
         async def main():

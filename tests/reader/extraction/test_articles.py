@@ -10,7 +10,7 @@ from tests.samples import TEASER, article_html, page
 
 BLOCK_PAGES = [
     "<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>",
-    "<h1>site.invalid</h1><p>Verifying you are human. This may take a few seconds while the connection is reviewed.</p>",
+    "<h1>site.invalid</h1><p>Verifying you are human. This may take a few seconds while the connection is read.</p>",
     "<meta charset=utf-8><h2>环境异常</h2><p>当前环境异常，完成验证后即可继续访问。</p><a>去验证</a>",
     "<meta charset=utf-8><title>安全验证</title><p>系统监测到异常流量，为保证正常访问，请拖动下方滑块完成拼图。</p>",
 ]
@@ -89,7 +89,7 @@ def test_a_block_page_that_came_in_the_feed_is_no_article(read):
 
 
 def test_an_article_about_block_pages_is_an_article(read):
-    body = "<p>Sites now ask you to verify you are human at every turn, and captcha fatigue is measurable in the bounce rate.</p>"
+    body = "<p>Sites now ask you to verify you are human all day, and captcha fatigue shows in the bounce rate.</p>"
     assert flags(read(body * 3, title="Captcha fatigue")) == set()
 
 

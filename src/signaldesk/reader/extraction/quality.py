@@ -35,7 +35,8 @@ _PAYWALL = re.compile(
     re.I,
 )
 _BLOCK = re.compile(
-    r"just a moment\s*(?:\.\.\.|…)|attention required!|checking (?:your browser|if the site connection)|cloudflare ray id"
+    r"just a moment\s*(?:\.\.\.|…)|attention required!|checking (?:your browser|if the site connection)"
+    r"|cloudflare ray id"
     r"|verify(?:ing)? (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)|are you a (?:robot|human)"
     r"|(?:please|need to) (?:enable|turn on) (?:javascript|js|cookies)|enable javascript (?:and cookies )?to"
     r"|javascript is (?:disabled|required|not available)|unusual (?:traffic|activity) from|you have been blocked"
