@@ -26,9 +26,14 @@ _MEDIA = ("image/", "audio/", "video/", "application/pdf", "application/zip")
 
 
 class FetchError(ServiceError):
-    def __init__(self, reason: str, *, status: int | None = None, retry_after: float | None = None) -> None:
+    """`gone` says that there is no such host or page, as opposed to one that we could not get just now."""
+
+    def __init__(
+        self, reason: str, *, status: int | None = None, retry_after: float | None = None, gone: bool = False
+    ) -> None:
         super().__init__(reason)
         self.status = status
+        self.gone = gone or status in (404, 410)
         self.retry_after = retry_after
 
 
@@ -121,7 +126,8 @@ class Fetcher:
                 response = await self._request(url, trusted, headers)
         except http.NETWORK_ERRORS as error:
             self._timeouts_in_a_row[host] += isinstance(error, TimeoutError)
-            raise FetchError(http.describe(error, self._timeout)) from None
+            unknown = isinstance(error, aiohttp.ClientConnectorDNSError) and error.errno != socket.EAI_AGAIN
+            raise FetchError(http.describe(error, self._timeout), gone=unknown) from None
         except ServiceError as error:
             raise FetchError(str(error)) from None
         self._timeouts_in_a_row[host] = 0

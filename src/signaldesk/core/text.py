@@ -17,9 +17,10 @@ _CHARACTERS_PER_WORD = 1.7
 
 
 def decode(data: bytes) -> str:
-    from turbohtml.detect import detect
+    """The threshold makes bytes that fit no encoding, such as a text cut mid-character, read as UTF-8."""
+    from turbohtml.detect import Detection, detect
 
-    return data.decode(detect(data).codec or "utf-8", "replace").removeprefix("\ufeff")
+    return data.decode(detect(data, Detection(threshold=0.01)).codec or "utf-8", "replace").removeprefix("\ufeff")
 
 
 def printable(text: str) -> str:

@@ -14,6 +14,7 @@ from signaldesk.core.errors import InputError, field_faults
 from signaldesk.core.files import read_json
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
+from signaldesk.reader.extraction.quality import is_trivial
 from signaldesk.reader.models import Article, Item, Summarized, Summary
 from signaldesk.rules import engine
 from signaldesk.rules.checking import fields_of, parse_rules
@@ -103,7 +104,8 @@ def decide(rules: Sequence[Rule], facts: FilterInput) -> FilterDecisionResult:
 def needs_summary(rules: Sequence[Rule], item: Item, article: Article, context: Context) -> bool:
     """False when there is nothing to read, or the rules drop the item whatever its summary says."""
     facts = _without_summary(item, article, context)
-    return bool(article.text) and not engine.drops_regardless(rules, facts, _FROM_THE_MODEL)
+    nothing_to_read = not article.text or (article.fetch_error is not None and is_trivial(article.text))
+    return not nothing_to_read and not engine.drops_regardless(rules, facts, _FROM_THE_MODEL)
 
 
 def judge(

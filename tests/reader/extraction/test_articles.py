@@ -85,7 +85,7 @@ def test_when_the_page_fails_the_teaser_stays_flagged(read, options, expected, c
 
 def test_a_block_page_that_came_in_the_feed_is_no_article(read):
     article = read(BLOCK_PAGES[2], BLOCK_PAGES[2])
-    assert (article.text, flags(article)) == ("", {"low_content", "blocked"})
+    assert (article.text, flags(article)) == ("", {"low_content", "truncated", "blocked"})
 
 
 def test_an_article_about_block_pages_is_an_article(read):

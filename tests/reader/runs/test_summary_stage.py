@@ -126,3 +126,11 @@ def test_the_extractive_summariser_never_stands_in(desk, freshrss, model):
     desk.configure(LLM_API_URL="", LLM_API_KEY="", LLM_MODEL="")
     assert "settings are missing" in desk.resume(failed).status.error_summary
     assert desk.run().candidate("a000").summarizer == "extractive"
+
+
+def test_a_headline_whose_page_is_down_is_not_dropped_as_empty(desk, freshrss, model, site):
+    desk.configure(SIGNALDESK_ALLOW_HOSTS="127.0.0.1")
+    for title, status in (("down", 503), ("blocked", 403), ("gone", 404)):
+        freshrss.add(title, url=site.serve(f"/{title}", status), html="<a>Comments</a>")
+    assert desk.consume().outcomes == {"down": "review", "blocked": "review", "gone": "drop"}
+    assert model.calls == []

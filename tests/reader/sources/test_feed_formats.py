@@ -104,3 +104,8 @@ def test_one_moment_in_many_spellings(raw):
 )
 def test_no_date(raw):
     assert parse_date(raw, UTC) is None
+
+
+def test_a_character_cut_in_half_garbles_nothing_else():
+    data = rss("标题", entry("b", description="摘要@")).encode().replace(b"@", "少".encode()[:2] + b"...")
+    assert [e.title for e in parse_feed(data, URL).entries] == ["标题", "b"]

@@ -42,14 +42,19 @@ class _Teaser:
         blocked = not item.self_contained and quality.is_block_page(body.text, item.title)
         return cls(item, Body() if blocked else body, blocked)
 
-    def article(self, *, error: str | None = None, blocked: bool = False, paywalled: bool = False) -> Article:
-        """`error` says why the page could not take its place."""
+    def article(
+        self, *, error: str | None = None, unseen: bool = False, blocked: bool = False, paywalled: bool = False
+    ) -> Article:
+        """`error` says why the page could not take its place; `unseen`, that the page may well hold an article.
+
+        A bare headline is then incomplete, not empty: a site's bad minute must not get it dropped for good.
+        """
         text = self.body.text
         paywalled = paywalled or quality.is_paywall(text)
         cut = quality.trails_off(text) or len(self.item.content_html.encode()) in _FRESHRSS_CUT
         flags = QualityFlags(
             is_low_content=quality.is_low(text),
-            is_truncated=paywalled or cut or (error is not None and not quality.is_trivial(text)),
+            is_truncated=paywalled or cut or unseen or (error is not None and not quality.is_trivial(text)),
             is_paywalled=paywalled,
             is_blocked=blocked or self.blocked,
         )
@@ -58,7 +63,7 @@ class _Teaser:
     def with_page(self, page: Page) -> Article:
         body = page.body
         if quality.is_block_page(f"{page.title}\n{body.text or page.visible_text}", self.item.title):
-            return self.article(error="the site showed a verification or block page", blocked=True)
+            return self.article(error="the site showed a verification or block page", unseen=True, blocked=True)
         paywalled = quality.is_paywall(body.text) or quality.hides_the_rest(
             body.text, page.visible_text, page.declares_paywall
         )
@@ -85,7 +90,10 @@ async def extract(item: Item, fetcher: Fetcher, db: Database) -> Article:
         response = await fetcher.get(item.url, headers={"Accept": "text/html, */*;q=0.5"})
     except FetchError as error:
         return teaser.article(
-            error=str(error), blocked=error.status in _BLOCKING_STATUSES, paywalled=error.status == _PAYMENT_REQUIRED
+            error=str(error),
+            unseen=not error.gone,
+            blocked=error.status in _BLOCKING_STATUSES,
+            paywalled=error.status == _PAYMENT_REQUIRED,
         )
     article = teaser.with_page(await asyncio.to_thread(markup.read_page, response.body, response.charset, response.url))
     if article.fetch_error is None:

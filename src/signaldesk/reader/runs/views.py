@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import Connection
 
 from signaldesk.core.home import Home
-from signaldesk.core.text import one_line
 from signaldesk.llm import store as llm_store
 from signaldesk.reader.models import SECTIONS, OpenClawCandidateInput, OtherReport, Summarized, Summary
 from signaldesk.reader.runs import layout, store
@@ -128,7 +127,7 @@ def report(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int 
                 title=row.item["title"],
                 url=row.item["url"],
                 outcome=row.outcome or "failed",
-                reason=one_line(row.reason or "The run stopped before this item was decided.", 1000),
+                reason=row.reason or "The run stopped before this item was decided.",
                 cut=(row.summarized or {}).get("cut"),
                 fetch_error=row.fetch_error,
             )

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from signaldesk.core.text import one_line
 from signaldesk.reader.filtering import judge
 from signaldesk.reader.models import Article, Summarized
 from signaldesk.reader.ranking import merit
@@ -26,5 +27,5 @@ def _decide(run: Run, row: Any) -> dict[str, Any]:
         "verdict": verdict,
         "merit": merit(item, result.summary, verdict, context),
         "outcome": verdict.decision,
-        "reason": " ".join(deciding or verdict.reasons) or _NO_MATCH[run.inputs.language],
+        "reason": one_line(" ".join(deciding or verdict.reasons), 1000) or _NO_MATCH[run.inputs.language],
     }
