@@ -1,10 +1,12 @@
 """Pure checks: nothing here opens a connection."""
 
+import asyncio
+
 import pytest
 from yarl import URL
 
+from signaldesk.clients import http
 from signaldesk.clients.addresses import AddressRefused, AllowList, is_public, literal, redact
-from signaldesk.clients.http import proxy_for
 from signaldesk.core.errors import InputError, ServiceError
 
 PRIVATE = (
@@ -37,9 +39,13 @@ def test_the_allow_list_takes_names_and_networks():
 
 def test_secrets_are_taken_out_of_addresses():
     assert redact("https://u:p@h.invalid/f?id=3&access_token=abc") == "https://h.invalid/f?id=3&access_token=***"
+    assert redact("https://h.invalid/u/3f9a8c7b6d5e4f3a2b1c0d.xml") == "https://h.invalid/u/***.xml"
 
 
 def test_which_proxy_serves_an_address(monkeypatch):
+    def proxy_for(url):
+        return asyncio.run(http.proxy_for(url))
+
     monkeypatch.setenv("https_proxy", "127.0.0.1:1")
     monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:2")
     monkeypatch.setenv("no_proxy", "direct.invalid")

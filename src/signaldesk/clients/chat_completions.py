@@ -56,7 +56,7 @@ _CODES = {
 _PHRASES = (
     (re.compile("Content Exists Risk|new_sensitive", re.I), Fault.REFUSED),
     (re.compile(r"insufficient.balance|余额不足", re.I), Fault.NO_BALANCE),
-    (re.compile("maximum context length|context (size|window)", re.I), Fault.TOO_LONG),
+    (re.compile("maximum context length|context (size|window)|request too large", re.I), Fault.TOO_LONG),
 )
 _STATUSES = {
     401: Fault.BAD_KEY,
@@ -89,7 +89,9 @@ async def complete(session: aiohttp.ClientSession, model: Model, body: dict[str,
     try:
         async with (
             asyncio.timeout(seconds),
-            session.post(url, data=data, headers=headers, proxy=http.proxy_for(url), allow_redirects=False) as response,
+            session.post(
+                url, data=data, headers=headers, proxy=await http.proxy_for(url), allow_redirects=False
+            ) as response,
         ):
             text = (await http.read_body(response)).decode("utf-8-sig", "replace")
     except ServiceError as error:
@@ -99,7 +101,7 @@ async def complete(session: aiohttp.ClientSession, model: Model, body: dict[str,
         if isinstance(error, aiohttp.ClientConnectorError):
             fault = Fault.UNREACHABLE
         return Reply(fault=fault, detail=http.describe(error, seconds))
-    if response.status != 200 and len(model.key) >= 8:
+    if len(model.key) >= 12:  # a short one is a placeholder, and may well be a word of the reply
         text = text.replace(model.key, "***")  # some providers quote a key that they reject
     return interpret(response.status, text, http.retry_after(response.headers))
 

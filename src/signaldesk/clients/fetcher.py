@@ -21,6 +21,7 @@ from signaldesk.core.errors import ServiceError
 _MAX_REDIRECTS = 10
 _PER_HOST = 6  # as browsers do
 _IN_TOTAL = 64
+_SHORT_WAIT = 3  # seconds of Retry-After that are sat out
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MEDIA = ("image/", "audio/", "video/", "application/pdf", "application/zip")
 
@@ -35,6 +36,10 @@ class FetchError(ServiceError):
         self.status = status
         self.gone = gone or status in (404, 410)
         self.retry_after = retry_after
+
+
+class NotTried(FetchError):
+    """The host was left alone because of what became of other requests to it."""
 
 
 @dataclass(frozen=True)
@@ -118,9 +123,10 @@ class Fetcher:
     ) -> Response:
         # Otherwise a hundred links to one dead host would each wait out the deadline.
         if self._timeouts_in_a_row[host] >= _PER_HOST:
-            raise FetchError(f"{url.host} has stopped answering")
-        if (wait := self._quiet_until.get(host, 0) - time.monotonic()) > 0:
-            raise FetchError(f"{url.host} asked for fewer requests (HTTP 429)", retry_after=wait)
+            raise NotTried(f"{url.host} has stopped answering")
+        if (wait := self._quiet_until.get(host, 0) - time.monotonic()) > _SHORT_WAIT:
+            raise NotTried(f"{url.host} asked for fewer requests (HTTP 429)")
+        await asyncio.sleep(wait)
         try:
             async with asyncio.timeout(seconds):
                 response = await self._request(url, trusted, headers)
@@ -134,7 +140,7 @@ class Fetcher:
         return response
 
     async def _request(self, url: URL, trusted: bool, headers: Mapping[str, str] | None) -> Response:
-        proxy = http.proxy_for(url)
+        proxy = await http.proxy_for(url)
         if not trusted:
             await self.check(url, resolve=proxy is not None)
         session = self._unguarded if trusted or proxy else self._guarded

@@ -28,6 +28,7 @@ _LONG_ID = "tag:google.com,2005:reader/item/"
 _IDS_PER_PAGE = 10_000  # the most that Miniflux gives
 _IDS_PER_POST = 250
 _MARKING_ROUNDS = 3
+_MOST_CRASHES = 4
 _MAX_ANSWER_BYTES = 256 * 2**20  # 250 items, each of which FreshRSS cuts at 500 KB
 _ADDRESS_HINT = "FRESHRSS_API_BASE_URL ends in /api/greader.php for FreshRSS, and is the site's root for Miniflux."
 _HINTS = {
@@ -99,14 +100,20 @@ class GReader:
             query["c"] = str(page["continuation"])
 
     async def contents(self, ids: Sequence[int]) -> list[dict[str, Any]]:
-        """The items that still exist, in the server's own order."""
+        """The items that the server can give, in its own order."""
         items: list[dict[str, Any]] = []
-        for batch in batches(ids, _IDS_PER_POST):
+        pending, crashes = list(batches(ids, _IDS_PER_POST)), 0
+        while pending:
+            batch = pending.pop()
             try:
                 items += (await self._json("stream/items/contents", "items", form=self._form(batch)))["items"] or []
             except ServerError as error:
-                # Miniflux's answer when every id of the batch has been deleted since the listing.
-                if error.status != 400 or not set(batch).isdisjoint(await self.ids(include_read=True)):
+                if error.status == 500 and len(batch) > 1:  # too much for PHP's memory, or one item that it chokes on
+                    pending += batches(batch, (len(batch) + 1) // 2)
+                elif error.status == 500 and (crashes := crashes + 1) < min(_MOST_CRASHES, len(ids)):
+                    continue
+                # Miniflux answers 400 when every id of the batch has been deleted since the listing.
+                elif error.status != 400 or not set(batch).isdisjoint(await self.ids(include_read=True)):
                     raise
         return items
 
@@ -182,7 +189,7 @@ class GReader:
                     params=query,
                     data=form,
                     headers=self._headers,
-                    proxy=http.proxy_for(url),
+                    proxy=await http.proxy_for(url),
                     allow_redirects=False,
                 ) as response,
             ):

@@ -1,8 +1,10 @@
 """What all our HTTP clients share: proxies, size limits, and errors that give no secret away."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -31,18 +33,24 @@ def new_session(resolver: aiohttp.abc.AbstractResolver | None = None) -> aiohttp
     )
 
 
-def proxy_for(url: URL) -> str | None:
+async def proxy_for(url: URL) -> str | None:
     """The system's proxy for this address. aiohttp's `trust_env` would proxy loopback and send .netrc logins."""
     host = url.host or ""
     if is_loopback(host):
         return None
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(host):
+    if not proxy or await asyncio.to_thread(_bypasses, host, proxies.get("no")):
         return None
     if proxy.lower().startswith("socks"):
         raise ServiceError("SOCKS proxies are not supported. Set HTTP_PROXY and HTTPS_PROXY to the proxy's HTTP port.")
     return proxy if "://" in proxy else f"http://{proxy}"
+
+
+@lru_cache(maxsize=4096)
+def _bypasses(host: str, _no_proxy: str | None) -> bool:
+    """Cached, and off the loop, because Windows answers this with DNS queries."""
+    return bool(proxy_bypass(host))
 
 
 async def read_body(response: aiohttp.ClientResponse, limit: int = MAX_BYTES) -> bytes:

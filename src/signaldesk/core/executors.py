@@ -21,6 +21,9 @@ ANY_POOL = "*"
 _MAX_TAKEOVERS = 3  # a job that kills its worker must not kill them all
 _WORKER_START_SECONDS = 20
 
+# Alive by definition, even when the lease has lapsed because the machine slept.
+in_this_process: set[str] = set()
+
 executors = sa.Table(
     "executors",
     metadata,
@@ -82,7 +85,11 @@ def _roll_call(conn: Connection, home: Home) -> tuple[dict[str, str | None], lis
     """The live executors with their pools, and the dead ones."""
     at = now(conn)
     rows = conn.execute(sa.select(executors)).all()
-    live = {row.id: row.pool for row in rows if row.expires_at > at and not _died_here(home, row.id)}
+    live = {
+        row.id: row.pool
+        for row in rows
+        if row.id in in_this_process or (row.expires_at > at and not _died_here(home, row.id))
+    }
     return live, [row.id for row in rows if row.id not in live]
 
 

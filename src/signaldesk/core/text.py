@@ -16,11 +16,11 @@ _SENTENCE_END = re.compile(
 _CHARACTERS_PER_WORD = 1.7
 
 
-def decode(data: bytes) -> str:
-    """The threshold makes bytes that fit no encoding, such as a text cut mid-character, read as UTF-8."""
+def decode(data: bytes, expected: str = "utf-8") -> str:
+    """`expected` serves for bytes that fit no encoding, such as a text that was cut mid-character."""
     from turbohtml.detect import Detection, detect
 
-    return data.decode(detect(data, Detection(threshold=0.01)).codec or "utf-8", "replace").removeprefix("\ufeff")
+    return data.decode(detect(data, Detection(threshold=0.01)).codec or expected, "replace").removeprefix("\ufeff")
 
 
 def printable(text: str) -> str:

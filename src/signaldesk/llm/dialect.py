@@ -8,6 +8,7 @@ from signaldesk.core.settings import Model
 # These think by default, which a summary does not need and pays for. None enforces a JSON schema.
 _THINKERS = ("deepseek", "bigmodel", "z.ai", "glm-", "minimax")
 _OLLAMA_PORT = 11434
+_MOST_TOKENS = 8192
 # How providers name each field when they refuse it, and what to try in its place.
 _REFUSALS: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {
     "response_format": (("response_format", "json_schema", "json_object", "json mode"), {}),
@@ -21,6 +22,7 @@ class Dialect:
     def __init__(self, model: Model) -> None:
         address = urlsplit(model.url)
         self._fields: dict[str, Any] = {"temperature": 0.2, "response_format": {"type": "json_object"}}
+        self.max_tokens = 1024
         self._length_field = "max_tokens"
         self._wants_schema = False
         self._takes_schema = True
@@ -39,6 +41,10 @@ class Dialect:
     def saw_invalid_reply(self) -> None:
         """Plain JSON mode is the one that everybody accepts, but llama.cpp enforces only a schema."""
         self._wants_schema = True
+
+    def ran_out_at(self, max_tokens: int) -> None:
+        """A model that cannot stop reasoning needs the room for every question, not only for this one."""
+        self.max_tokens = max(self.max_tokens, min(max_tokens * 4, _MOST_TOKENS))
 
     def adapt(self, sent: dict[str, Any], complaint: str) -> bool:
         """Give up the field that a refusal names. False if it names none of those sent."""

@@ -25,8 +25,6 @@ from signaldesk.llm.budget import Budget, estimate_tokens
 from signaldesk.llm.providers import Provider
 from signaldesk.llm.replies import M
 
-_MAX_TOKENS = 1024
-_MOST_TOKENS = 8192
 _DOUBT_AFTER = 3  # different questions failing with no success between them
 _FATAL = (Fault.BAD_KEY, Fault.NO_BALANCE, Fault.NOT_FOUND)
 _ABOUT_THE_TEXT = (Fault.REFUSED, Fault.TOO_LONG)
@@ -64,8 +62,8 @@ class _Question(Generic[M]):
     function: str
     reply_type: type[M]
     messages: list[dict[str, str]]
-    key: str | None  # in the cache
-    max_tokens: int = _MAX_TOKENS
+    key: str | None  # in the cache; a check on the provider has none, and jumps the queue
+    max_tokens: int | None = None  # unless the dialect is to say
     correction: list[dict[str, str]] = field(default_factory=list)
 
 
@@ -105,18 +103,29 @@ class Gateway:
         await self._session.close()
 
     async def ask(
-        self, function: str, instructions: str, text: str, reply_type: type[M], *, max_retries: int | None = None
+        self,
+        function: str,
+        instructions: str,
+        text: str,
+        reply_type: type[M],
+        *,
+        max_retries: int | None = None,
+        use_cache: bool = True,
     ) -> Answer[M]:
         """Raises `AskFailed` for this text alone, and `ServiceError` when no text would fare better."""
         key = fingerprint(urlsplit(self.model.url).hostname, self.model.name, function, instructions, text, length=32)
         # The same text asked twice at once waits here, then finds the first answer in the cache.
         async with self._provider.asking.setdefault(key, asyncio.Lock()):
-            if (known := await self._db.read(lambda conn: store.cached(conn, key))) is not None:
-                return Answer(reply_type.model_validate(known), cached=True)
+            if use_cache and (known := await self._db.read(lambda conn: store.cached(conn, key))):
+                if known.fault:
+                    raise AskFailed(Fault(known.fault), known.reply)
+                return Answer(reply_type.model_validate(known.reply), cached=True)
             # Fixed instructions come first, for the providers' prefix caches.
             messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-            retries = self._max_retries if max_retries is None else max_retries
-            return Answer(await self._persist(_Question(function, reply_type, messages, key), retries), cached=False)
+            question = _Question(function, reply_type, messages, key if use_cache else None)
+            return Answer(
+                await self._persist(question, self._max_retries if max_retries is None else max_retries), cached=False
+            )
 
     def stop(self, reason: ServiceError) -> None:
         """Questions that have not been sent yet fail with `reason`."""
@@ -139,22 +148,21 @@ class Gateway:
         limit, failures, refusals = self._provider.limit, 0, 0
         while True:
             # The slot is held until the reply is stored, so a crash loses only what is in flight.
-            async with limit.slot(first=bool(failures or refusals)):
+            async with limit.slot(first=bool(failures or refusals) or question.key is None):
                 reply, value = await self._call_unless_stopped(question)
                 if value is not None:
                     limit.succeeded()
                     return value
                 assert reply.fault is not None
-                if reply.fault is Fault.BUSY:
+                wait = reply.retry_after or _backoff(refusals + 1)
+                if reply.fault is Fault.BUSY and self._can_wait(reply, wait):
                     # Waiting for our turn is not a failure of this question, and uses up no retry.
                     refusals += 1
-                    wait = reply.retry_after or _backoff(refusals)
-                    self._stop_if_busy_too_long(reply, wait)
                     limit.refused(wait)
                 else:
                     failures, wait = failures + 1, 0
                     await self._note_failure(question, reply)
-                    if failures > max_retries or reply.fault in (*_ABOUT_THE_TEXT, Fault.BAD_REQUEST):
+                    if failures > max_retries or reply.fault in (*_ABOUT_THE_TEXT, Fault.BAD_REQUEST, Fault.BUSY):
                         raise AskFailed(reply.fault, reply.detail)
                     if reply.fault in _PASSING:
                         await asyncio.sleep(min(reply.retry_after or _backoff(failures), self._timeout))
@@ -179,9 +187,7 @@ class Gateway:
 
     async def _note_failure(self, question: _Question[M], reply: Reply) -> None:
         """Prepare the next try, and tell a bad text from a bad provider by asking it something harmless."""
-        if reply.fault is Fault.CUT_OFF:
-            question.max_tokens = min(question.max_tokens * 4, _MOST_TOKENS)
-        elif reply.fault is Fault.INVALID:
+        if reply.fault is Fault.INVALID:
             self._provider.dialect.saw_invalid_reply()
             question.correction = [
                 {"role": "assistant", "content": reply.content[:2000] or "(empty)"},
@@ -190,7 +196,7 @@ class Gateway:
                     "content": f"That cannot be used: {reply.detail}. Reply with the corrected JSON object only.",
                 },
             ]
-        elif reply.fault not in _ABOUT_THE_TEXT:
+        elif reply.fault not in (*_ABOUT_THE_TEXT, Fault.CUT_OFF):
             (self._provider.limit.timed_out if reply.fault is Fault.TIMEOUT else self._provider.limit.failed)()
             self._failing.add(question.key)
             async with self._probing:
@@ -205,26 +211,30 @@ class Gateway:
             if self._stopped:
                 raise self._stopped
 
-    def _stop_if_busy_too_long(self, reply: Reply, wait: float) -> None:
-        self._busy_since = self._busy_since or time.monotonic()
-        # A little over the timeout, so that the default of 60 s outlasts a per-minute cap.
-        if time.monotonic() + wait - self._busy_since > self._timeout * 1.25:
+    def _can_wait(self, reply: Reply, wait: float) -> bool:
+        patience = self._timeout * 1.25  # so that the default of 60 s outlasts a per-minute cap
+        if (reply.retry_after or 0) > patience:
             self._stopped = self._unusable(reply)
             raise self._stopped
+        self._busy_since = self._busy_since or time.monotonic()
+        return time.monotonic() + wait - self._busy_since <= patience
 
     async def _call(self, question: _Question[M]) -> tuple[Reply, M | None]:
         """One call, repeated only to shed a request field that the provider does not know."""
         dialect = self._provider.dialect
         while True:
-            fields = dialect.fields(_schema(question.reply_type), question.max_tokens)
-            reply, value = await self._send(question, fields)
+            max_tokens = question.max_tokens or dialect.max_tokens
+            fields = dialect.fields(_schema(question.reply_type), max_tokens)
+            reply, value = await self._send(question, fields, max_tokens)
+            if reply.fault is Fault.CUT_OFF:
+                dialect.ran_out_at(max_tokens)
             if reply.fault is not Fault.BAD_REQUEST or not dialect.adapt(fields, reply.detail):
                 return reply, value
 
-    async def _send(self, question: _Question[M], fields: dict[str, Any]) -> tuple[Reply, M | None]:
+    async def _send(self, question: _Question[M], fields: dict[str, Any], max_tokens: int) -> tuple[Reply, M | None]:
         messages = question.messages + question.correction
         prompt = "".join(message["content"] for message in messages)
-        async with self._budget.allowance(prompt, question.max_tokens):
+        async with self._budget.allowance(prompt, max_tokens):
             started = time.time()
             reply = await complete(self._session, self.model, {"messages": messages, **fields}, self._timeout)
             value = None
@@ -250,8 +260,8 @@ class Gateway:
 
             def record(conn: Connection) -> None:
                 store.log(conn, call, self._today())
-                if value is not None and question.key:
-                    store.remember(conn, question.key, value, started)
+                if question.key and (value is not None or reply.fault in _ABOUT_THE_TEXT):
+                    store.remember(conn, question.key, value or reply.detail, reply.fault, started)
 
             await self._db.write(record)
         return reply, value

@@ -38,6 +38,8 @@ llm_cache = sa.Table(
     metadata,
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("created_at", sa.Double, nullable=False),
+    # Set when the provider refused this very text. `reply` then holds its words.
+    sa.Column("fault", sa.Text),
     sa.Column("reply", Json, nullable=False),
 )
 
@@ -55,7 +57,7 @@ class Call:
     detail: str
 
 
-_CACHED = sa.select(llm_cache.c.reply).where(llm_cache.c.key == sa.bindparam("key"))
+_CACHED = sa.select(llm_cache.c.fault, llm_cache.c.reply).where(llm_cache.c.key == sa.bindparam("key"))
 
 
 def log(conn: Connection, call: Call, day: str) -> None:
@@ -83,8 +85,10 @@ def usage(conn: Connection, job_id: str, cached: int) -> Usage:
 
 
 def cached(conn: Connection, key: str) -> Any:
-    return conn.scalar(_CACHED, {"key": key})
+    return conn.execute(_CACHED, {"key": key}).first()
 
 
-def remember(conn: Connection, key: str, reply: BaseModel, at: float) -> None:
-    conn.execute(upsert(conn, llm_cache).on_conflict_do_nothing(), {"key": key, "created_at": at, "reply": reply})
+def remember(conn: Connection, key: str, reply: BaseModel | str, fault: str | None, at: float) -> None:
+    conn.execute(
+        upsert(conn, llm_cache).on_conflict_do_nothing(), {"key": key, "created_at": at, "fault": fault, "reply": reply}
+    )

@@ -108,6 +108,12 @@ def needs_summary(rules: Sequence[Rule], item: Item, article: Article, context: 
     return not nothing_to_read and not engine.drops_regardless(rules, facts, _FROM_THE_MODEL)
 
 
+def drops_unread(rules: Sequence[Rule], item: Item, context: Context) -> bool:
+    """Whether the rules drop the item on its source, title or address alone."""
+    unknown = {name for name in _FIELDS if name.startswith(("summary", "article", "item.content_html"))}
+    return engine.drops_regardless(rules, FilterInput(item=item, context=context).model_dump(), unknown)
+
+
 def judge(
     rules: Sequence[Rule], item: Item, article: Article, result: Summarized, context: Context
 ) -> FilterDecisionResult:

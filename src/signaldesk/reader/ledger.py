@@ -14,7 +14,7 @@ ledger = sa.Table(
     sa.Column("item_id", sa.Text, primary_key=True),
     sa.Column("run_id", sa.Text, nullable=False),
     sa.Column("feed", sa.Text, nullable=False),
-    # Equal for one address and title, whichever feed brought them.
+    # Equal for one article, whichever feed brought it. Null unless delivered: another feed's copy may fare better.
     sa.Column("story", sa.Text, index=True),
     # The account and number under which a server knows the item.
     sa.Column("remote_id", sa.Text, index=True),

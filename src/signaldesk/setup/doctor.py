@@ -152,7 +152,7 @@ async def _dns(app: App) -> Finding:
     )
     for host, answer in zip(hosts, answers, strict=True):
         if not isinstance(answer, BaseException) and (address := ip_address(answer[0][4][0])) in FAKE_IP_RANGE:
-            if http.proxy_for(URL.build(scheme="https", host=host)):
+            if await http.proxy_for(URL.build(scheme="https", host=host)):
                 return "ok", "fake-IP DNS, and pages go through the proxy"
             try:
                 allowed.check(host, address)

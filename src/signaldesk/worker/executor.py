@@ -41,12 +41,14 @@ class Executor:
     def __enter__(self) -> Self:
         executors.reap(self._app.db, self._app.home)
         self._lock.acquire()
+        executors.in_this_process.add(self.id)
         self.offer(self.pool)
         self._heartbeat.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._leaving.set()
+        executors.in_this_process.discard(self.id)
         self._heartbeat.join()
         with suppress(ServiceError), self._app.db.writing() as conn:  # the lease lapses anyway
             executors.withdraw(conn, self.id)
@@ -64,15 +66,14 @@ class Executor:
         attempt = await asyncio.to_thread(jobs.owned_attempt, self._app.db, job_id, self.id)
         if attempt is None:
             return
-        binding, error = self._app.bindings[attempt.kind], None
+        binding = self._app.bindings[attempt.kind]
+        error: str | None = "Interrupted: its process was asked to stop."
         log.info("%s %s, attempt %d: started", attempt.kind, job_id, attempt.number)
         try:
             await _while_current(attempt, binding.execute(attempt))
+            error = None
         except jobs.Superseded:
             error = "Cancelled or taken over."
-        except asyncio.CancelledError:
-            error = "Interrupted: its process was asked to stop."
-            raise
         except Exception as failure:
             error = explain(failure)
         finally:

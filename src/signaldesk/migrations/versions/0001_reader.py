@@ -69,6 +69,7 @@ def upgrade() -> None:
         "llm_cache",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("fault", sa.Text(), nullable=True),
         sa.Column("reply", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_llm_cache")),
     )

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from signaldesk.clients.fetcher import Fetcher, FetchError
 from signaldesk.core.db import Database, Json, metadata, upsert
+from signaldesk.core.errors import explain
 from signaldesk.core.text import fingerprint, word_count
 from signaldesk.reader.extraction import markup, quality
 from signaldesk.reader.extraction.markup import Body, Page
@@ -39,7 +40,9 @@ class _Teaser:
     def of(cls, item: Item) -> "_Teaser":
         body = markup.render(item.content_html, item.url)
         # Feed bridges pass on the block pages that they were shown.
-        blocked = not item.self_contained and quality.is_block_page(body.text, item.title)
+        blocked = (
+            not item.self_contained and quality.is_block_page(body.text) and not quality.is_about(body.text, item.title)
+        )
         return cls(item, Body() if blocked else body, blocked)
 
     def article(
@@ -62,7 +65,9 @@ class _Teaser:
 
     def with_page(self, page: Page) -> Article:
         body = page.body
-        if quality.is_block_page(f"{page.title}\n{body.text or page.visible_text}", self.item.title):
+        if quality.is_block_page(f"{page.title}\n{body.text or page.visible_text}") and not quality.is_about(
+            page.title, self.item.title
+        ):
             return self.article(error="the site showed a verification or block page", unseen=True, blocked=True)
         paywalled = quality.is_paywall(body.text) or quality.hides_the_rest(
             body.text, page.visible_text, page.declares_paywall
@@ -95,7 +100,11 @@ async def extract(item: Item, fetcher: Fetcher, db: Database) -> Article:
             blocked=error.status in _BLOCKING_STATUSES,
             paywalled=error.status == _PAYMENT_REQUIRED,
         )
-    article = teaser.with_page(await asyncio.to_thread(markup.read_page, response.body, response.charset, response.url))
+    try:
+        page = await asyncio.to_thread(markup.read_page, response.body, response.charset, response.url)
+    except Exception as error:  # a page that trips the extractor must not cost the teaser
+        return teaser.article(error=explain(error), unseen=True)
+    article = teaser.with_page(page)
     if article.fetch_error is None:
         row = {"key": key, "fetched_at": time.time(), "article": article}
         await db.write(lambda conn: conn.execute(upsert(conn, pages).on_conflict_do_nothing(), row))

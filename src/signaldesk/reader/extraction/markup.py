@@ -12,7 +12,7 @@ _NOT_CONTENT = "script, style, noscript, iframe, form, svg, template, figure.enc
 _TEXT = turbohtml.PlainText(bullet="- ")
 _MAY_BE_RELATIVE = re.compile(r"""(?:href|src)\s*=\s*+["']?+(?!https?:)""", re.I)
 _PAID = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
-_NOT_WEB = re.compile(r"\s*(?!https?:|mailto:)[\w\s+.-]+:", re.I)
+_NOT_WEB = re.compile(r"\s*+(?!https?:|mailto:)[\w\s+.-]++:", re.I)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def render(markup: str, base: str = "") -> Body:
         if _NOT_WEB.match(str(element.attrs[name])):
             del element.attrs[name]
     _resolve(document, base)
-    text = re.sub(r"\n\s*\n", "\n\n", printable(document.to_text(_TEXT)).replace("\xa0", " ")).strip()
+    text = re.sub(r"\n(?:[^\S\n]*+\n)+", "\n\n", printable(document.to_text(_TEXT)).replace("\xa0", " ")).strip()
     return Body(text, printable(document.to_markdown()).strip())
 
 
@@ -59,8 +59,15 @@ def _resolve(node: turbohtml.Node, base: str) -> None:
         return  # a malformed link costs the links, not the article
 
 
+def parse_page(data: bytes, charset: str | None) -> turbohtml.Document:
+    try:
+        return turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
+    except LookupError:  # charset=utf8mb4
+        return parse_page(data, None)
+
+
 def read_page(data: bytes, charset: str | None, url: str) -> Page:
-    document = turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
+    document = parse_page(data, charset)
     source = document.serialize()
     # WeChat hides the body until a script has run, so extractors take it for boilerplate.
     wechat = document.select_one("#js_content")

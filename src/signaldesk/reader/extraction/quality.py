@@ -29,7 +29,7 @@ _PAYWALL = re.compile(
     r"|(?:only|exclusively) (?:available )?(?:for|to) (?:subscribers|members)|already a (?:paid )?subscriber"
     r"|become a (?:member|subscriber) to|reached your (?:free |monthly |article )+limit"
     r"|to (?:continue|keep) reading,"
-    r"|(?:付费|订阅|登录|购买|开通会员|成为会员)后?(?:即可|才能|可以?|以|，)*(?:继续)?(?:阅读|查看|解锁)"
+    r"|(?:付费|订阅|登录|购买|开通会员|成为会员)后?(?:即可|才能|可以?|以|，){0,3}(?:继续)?(?:阅读|查看|解锁)"
     r"|会员(?:专享|专属)(?:内容|文章)|仅[限对供](?:付费|订阅)?(?:会员|用户|读者)|付费(?:内容|文章)"
     r"|解锁(?:全文|剩余)|试读(?:已)?结束",
     re.I,
@@ -42,8 +42,8 @@ _BLOCK = re.compile(
     r"|javascript is (?:disabled|required|not available)|unusual (?:traffic|activity) from|you have been blocked"
     r"|complete the (?:security check|captcha)|press (?:&|and) hold|have permission to access"
     r"|making sure you're not a bot"
-    r"|^\W*(?:access denied|403 forbidden|404 not found|page not found|too many requests|request blocked)"
-    r"|当前环境异常|完成验证后|^\W*(?:百度)?(?:安全|人机)验证\W*$|请(?:先)?(?:完成|进行|通过).{0,6}验证|请输入验证码"
+    r"|^[^\w\n]{0,9}(?:access denied|403 forbidden|404 not found|page not found|too many requests|request blocked)"
+    r"|当前环境异常|完成验证后|^[^\w\n]{0,9}(?:百度)?(?:安全|人机)验证[^\w\n]{0,9}$|请(?:先)?(?:完成|进行|通过).{0,6}验证|请输入验证码"
     r"|[拖滑]动.{0,4}滑块|(?:访问|请求|操作)(?:过于|太)频繁|访问被(?:拒绝|拦截|阻断)"
     r"|(?:网络|访问|请求)环境存在异常"
     r"|请(?:启用|开启) ?javascript|请在微信客户端打开|内容已被发布者删除"
@@ -84,12 +84,14 @@ def hides_the_rest(body: str, whole_page: str, declared: bool) -> bool:
     return word_count(body) < (_EXCERPT if _PAYWALL.search(after) else _NOTICE if declared else 0)
 
 
-def is_block_page(text: str, title: str) -> bool:
-    """`title` is the entry's. A real article about such pages uses its title's words; the pages do not."""
-    if word_count(text, _NOTICE * 2) >= _NOTICE or not _BLOCK.search(text):
-        return False
+def is_block_page(text: str) -> bool:
+    return word_count(text, _NOTICE * 2) < _NOTICE and _BLOCK.search(text[:4000]) is not None
+
+
+def is_about(text: str, title: str) -> bool:
+    """A real post about block pages uses its title's words. The pages themselves seldom do."""
     wanted = _terms(title)
-    return bool(_BLOCK.match(title)) or len(wanted & _terms(text)) <= 0.4 * len(wanted)
+    return not _BLOCK.match(title) and len(wanted & _terms(text)) > max(1, 0.4 * len(wanted))
 
 
 def is_unrelated(text: str, expected: str) -> bool:

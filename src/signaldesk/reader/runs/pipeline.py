@@ -14,6 +14,7 @@ from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import STAGES, Stage
 from signaldesk.reader.runs.stages.deliver import build_delivery_payload, write_run_report
+from signaldesk.reader.runs.stages.duplicates import yield_to_others
 from signaldesk.reader.runs.stages.extract import extract_articles
 from signaldesk.reader.runs.stages.fetch import fetch_feed
 from signaldesk.reader.runs.stages.filter import apply_filters
@@ -32,8 +33,12 @@ _WORK: dict[Stage, Callable[[Run], Awaitable[None]]] = {
 
 async def execute(attempt: Attempt, home: Home, settings: Settings, providers: Providers) -> None:
     run = Run(attempt, RunInputs.model_validate(attempt.inputs), home, settings, providers)
-    first = views.status(home, await run.db.read(lambda conn: store.get(conn, run.id))).current_stage
+    state = await run.db.read(lambda conn: store.get(conn, run.id))
+    first = views.status(home, state).current_stage
     await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)
+    options = run.inputs.options
+    if options.mark_read and not options.include_read and state.stats is not None and state.payload_at is None:
+        await attempt.commit(lambda conn: yield_to_others(conn, run.id))
     for stage in STAGES[STAGES.index(first) :]:
         await attempt.commit(partial(_enter, run=run, stage=stage))
         await _WORK[stage](run)

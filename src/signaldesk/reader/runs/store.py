@@ -40,7 +40,7 @@ run_items = sa.Table(
     sa.Column("story", sa.Text),
     sa.Column("remote_id", sa.Text),
     sa.Column("item", Json, nullable=False),  # less its body
-    sa.Column("duplicate_of", sa.Text),
+    sa.Column("duplicate_of", sa.Text),  # its own id, if the item was left to another run
     sa.Column("extracted", sa.Boolean, nullable=False),
     sa.Column("fetch_error", sa.Text),
     sa.Column("summarized", Json),
@@ -126,6 +126,7 @@ def enter_stage(conn: Connection, run_id: str, entered: Stage | None) -> None:
     update(conn, run_id, stages=stages, done=done.scalar_subquery())
 
 
+IS_OURS = run_items.c.duplicate_of.is_distinct_from(run_items.c.item_id)
 _ORIGINAL = run_items.c.duplicate_of.is_(None)
 TO_DO: dict[Stage, sa.ColumnElement[bool]] = {
     "extract_articles": _ORIGINAL & ~run_items.c.extracted,
@@ -188,7 +189,7 @@ def advance(conn: Connection, run_id: str, by_position: dict[int, dict[str, Any]
 def held(conn: Connection, column: str, *, except_run: str) -> Collection[str]:
     """What other live, consuming runs are working on. A run that stops holds nothing."""
     live = sa.select(runs.c.id).join(jobs).where(jobs.c.state.in_(ACTIVE), runs.c.mark_read, runs.c.id != except_run)
-    return set(conn.scalars(sa.select(run_items.c[column]).where(run_items.c.run_id.in_(live))))
+    return set(conn.scalars(sa.select(run_items.c[column]).where(run_items.c.run_id.in_(live), IS_OURS)))
 
 
 def add_items(conn: Connection, items_: Sequence[dict[str, Any]], texts: Sequence[dict[str, Any]]) -> None:

@@ -5,11 +5,10 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-import turbohtml
-
 from signaldesk.clients.addresses import redact
 from signaldesk.clients.fetcher import Fetcher, FetchError, Response, same_server
 from signaldesk.core.errors import InputError, ServiceError
+from signaldesk.reader.extraction.markup import parse_page
 from signaldesk.reader.sources import opml
 from signaldesk.reader.sources.feed_formats import FeedDocument, NotAFeed, parse_feed, web_link
 from signaldesk.reader.sources.models import FeedAddress
@@ -55,7 +54,7 @@ async def discover(fetcher: Fetcher, address: FeedAddress) -> Discovered:
 
 
 def _named_feeds(page: Response) -> list[str]:
-    document = turbohtml.parse(page.body, encoding=page.charset)
+    document = parse_page(page.body, page.charset)
     declared = [
         link
         for link in document.select("link[rel~=alternate i][href]")

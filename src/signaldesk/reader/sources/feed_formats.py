@@ -4,6 +4,7 @@ import html
 import io
 import json
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,8 +19,8 @@ from signaldesk.reader.models import MAX_NAME, MAX_TITLE, MAX_URL
 
 # Feeds put markup into titles that they declare as text, and `Vec<T>` into those declared as HTML.
 _TITLE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|span|font|code|p|br|div|sub|sup|img|mark|cite)(?:\s[^<>]*)?/?>")
-# feedparser survives a bare `&`, but turns R&D into R&D; and mangles query strings.
-_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?\w+;)", re.S)
+_DECLARES_GBK = re.compile(rb"""(?i)encoding=["']gb""")
+_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|((?:&#(?:\d{1,9}|[xX][0-9a-fA-F]{1,8});)+)|&(?!\w+;)", re.S)
 
 
 class NotAFeed(SignaldeskError):
@@ -46,7 +47,8 @@ class FeedDocument:
 
 
 def parse_feed(data: bytes, url: str) -> FeedDocument:
-    text, base = decode(data).lstrip(), without_login(url)
+    text = decode(data, "gb18030" if _DECLARES_GBK.search(data[:100]) else "utf-8").lstrip()
+    base = without_login(url).partition("?")[0]  # or a link such as "#top" would carry the feed's token
     return _json_feed(text, base) if text.startswith("{") else _xml_feed(text, base)
 
 
@@ -89,7 +91,7 @@ def _paragraphs(text: str) -> str:
 def _xml_feed(text: str, url: str) -> FeedDocument:
     import feedparser
 
-    text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", printable(text))
+    text = _AMPERSAND.sub(_mend_ampersand, printable(text))
     try:
         parsed = feedparser.parse(
             io.BytesIO(text.encode()),  # a stream: it would try anything else as a path or an address
@@ -122,6 +124,15 @@ def _xml_feed(text: str, url: str) -> FeedDocument:
         )
 
     return _collect(FeedDocument(plain_title(parsed.feed.get("title", ""), MAX_NAME), site_url), parsed.entries, read)
+
+
+def _mend_ampersand(found: re.Match[str]) -> str:
+    """feedparser turns a bare R&D into R&D; and gives up on an emoji written as two surrogates."""
+    if not found[2]:
+        return found[1] or "&amp;"
+    numbers = (int(digits, 16 if x else 10) for x, digits in re.findall(r"&#([xX]?)(\w+);", found[2]))
+    text = "".join(chr(number) for number in numbers if number <= sys.maxunicode)
+    return "".join(f"&#{ord(c)};" for c in text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 
 
 def _is_plain(body: dict[str, str]) -> bool:

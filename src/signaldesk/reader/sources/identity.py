@@ -37,10 +37,14 @@ def marks_of(entry: Entry) -> Marks:
 
 def distinct(document: Sequence[Marks]) -> list[int]:
     """The positions left when an entry that is listed twice counts once."""
-    first: dict[object, int] = {}
+    seen: set[object] = set()
+    kept = []
     for position, marks in enumerate(document):
-        first.setdefault((marks.content, marks.date), position)
-    return list(first.values())
+        keys = {(marks.content, "date", marks.date), (marks.content, "guid", marks.guid)}
+        if seen.isdisjoint(keys):
+            kept.append(position)
+        seen |= keys
+    return kept
 
 
 def recognise(document: Sequence[Marks], stored: Mapping[str, Marks]) -> dict[int, str]:

@@ -21,11 +21,12 @@ class Fetched:
 
     @property
     def story(self) -> str | None:
-        """Equal for one address and title, whichever feed brought them."""
+        """Equal for one article, whichever feed brought it. The day tells the editions of a recurring post apart."""
         if self.item.self_contained:
             return None
         address = clean_url(self.item.url) or self.item.url
-        return fingerprint(address.partition("://")[2], fold(self.item.title))
+        edition = self.item.published_at.date() if self.item.published_at else body_text(self.item.content_html)
+        return fingerprint(address.partition("://")[2], fold(self.item.title), edition)
 
 
 def make_item(

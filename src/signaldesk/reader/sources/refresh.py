@@ -6,13 +6,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from signaldesk.clients.addresses import redact
-from signaldesk.clients.fetcher import Fetcher, FetchError, Response
+from signaldesk.clients.fetcher import Fetcher, FetchError, NotTried, Response
 from signaldesk.core.db import Database
 from signaldesk.core.errors import ServiceError, explain
 from signaldesk.core.files import read_bytes
@@ -61,13 +62,12 @@ class Refresher:
         # With every feed resting, a run could only fail without having tried.
         insist = insist or all(map(_resting, feeds.values()))
         listed: list[FeedAddress] = []
+        # Longest unread first: a host that throttles us, or hangs, must not cut off the same feeds each day.
+        queue = sorted(zip(addresses, ids, strict=True), key=lambda pair: feeds[pair[1]].checked_at or 0)
         reports = await asyncio.gather(
-            *(
-                self._one(address, feeds[feed], insist, listed if follow_lists else None)
-                for address, feed in zip(addresses, ids, strict=True)
-            )
+            *(self._one(address, feeds[feed], insist, listed if follow_lists else None) for address, feed in queue)
         )
-        done = [(address, report) for address, report in zip(addresses, reports, strict=True) if report]
+        done = [(address, report) for (address, _), report in zip(queue, reports, strict=True) if report]
         more = {address.url: address for address in listed if store.feed_id(address.url) not in feeds}
         return done + (await self.refresh(list(more.values()), insist=insist) if more else [])
 
@@ -98,15 +98,22 @@ class Refresher:
                 return None
             else:
                 document = await asyncio.to_thread(parse_feed, response.body, response.url)
-                await self.db.write(lambda conn: store.save_document(conn, feed.id, document, fresh, self.zone))
+                prepared = await asyncio.to_thread(store.prepare, document, fresh, self.zone)
+                await self.db.write(lambda conn: store.save(conn, feed.id, prepared))
                 report.name = address.title or feed.title or document.title or report.name
                 report.unreadable_entries = document.unreadable
         except Exception as error:
             if isinstance(error, ServiceError) and not isinstance(error, FetchError):
                 raise  # the database, not this feed
             report.status, report.error = "failed", explain(error)
-            wait = backoff(feed.failures + 1, error.retry_after if isinstance(error, FetchError) else None)
-            await self.db.write(lambda conn: store.record_failure(conn, feed.id, report.error or "", wait))
+            if not isinstance(error, NotTried):
+                status, asked = (error.status, error.retry_after) if isinstance(error, FetchError) else (None, None)
+                wait = backoff(feed.failures + 1, asked)
+                await self.db.write(
+                    partial(
+                        store.record_failure, feed=feed.id, error=report.error, wait=wait, had_its_turn=status != 429
+                    )
+                )
         return report
 
 

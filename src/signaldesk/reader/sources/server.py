@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -64,10 +65,9 @@ class Server:
         offer, now = Offer(not_fetched=len(numbers) - len(wanted)), time.time()
         fetched = {}
         for raw in await self._client.contents(wanted):
-            try:
+            with suppress(TypeError, ValueError, AttributeError, LookupError, OverflowError):
                 fetched[item_number(raw)] = self._read(raw)
-            except (TypeError, ValueError, AttributeError, LookupError, OverflowError):
-                offer.unreadable += 1
+        offer.unreadable = len(wanted) - len(fetched)
         for entry in (fetched[number] for number in wanted if number in fetched):
             at = min(entry.item.published_at.timestamp(), now) if entry.item.published_at else now
             if since is None or at >= since:

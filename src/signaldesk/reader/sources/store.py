@@ -112,51 +112,65 @@ def record_success(conn: Connection, feed: str, **values: object) -> None:
     update(conn, feed, checked_at=now(conn), failures=0, last_error=None, retry_at=None, **values)
 
 
-def record_failure(conn: Connection, feed: str, error: str, wait: float) -> None:
+def record_failure(conn: Connection, feed: str, error: str, wait: float, *, had_its_turn: bool) -> None:
     at = now(conn)
-    update(conn, feed, checked_at=at, failures=feeds.c.failures + 1, last_error=error, retry_at=at + wait)
+    turn = {"checked_at": at} if had_its_turn else {}
+    update(conn, feed, failures=feeds.c.failures + 1, last_error=error, retry_at=at + wait, **turn)
 
 
-def save_document(conn: Connection, feed: str, document: FeedDocument, validators: Validators, zone: tzinfo) -> None:
+@dataclass(frozen=True)
+class Prepared:
+    """A feed's document, with all the slow work done, so that saving it holds the write lock briefly."""
+
+    head: dict[str, Any]
+    marks: list[identity.Marks]
+    contents: list[dict[str, Any]]
+    published: list[float | None]
+
+
+def prepare(document: FeedDocument, validators: Validators, zone: tzinfo) -> Prepared:
+    marks = [identity.marks_of(entry) for entry in document.entries]
+    head = {"own_title": document.title, "site_url": document.site_url, "unreadable": document.unreadable}
+    prepared = Prepared(head | vars(validators), [], [], [])
+    for index in identity.distinct(marks):
+        entry = document.entries[index]
+        fields = {
+            "id": entry.guid,
+            "link": entry.link,
+            "title": entry.title,
+            "author": entry.author,
+            "date": entry.date,
+        }
+        date = parse_date(entry.date, zone, chinese=has_cjk(entry.title + document.title))
+        prepared.marks.append(marks[index])
+        prepared.contents.append(
+            {"marks": list(marks[index]), "entry": fields, "content_html": absolute_links(entry.html, entry.base)}
+        )
+        prepared.published.append(date.timestamp() if date else None)
+    return prepared
+
+
+def save(conn: Connection, feed: str, document: Prepared) -> None:
     """Validators and entries commit together: the first must never vouch for entries that we lack."""
     # First, because the row's lock makes two runs that fetched this feed take turns.
-    record_success(
-        conn,
-        feed,
-        own_title=document.title,
-        site_url=document.site_url,
-        unreadable=document.unreadable,
-        **vars(validators),
-    )
-    all_marks = [identity.marks_of(entry) for entry in document.entries]
-    kept = identity.distinct(all_marks)
+    record_success(conn, feed, **document.head)
     rows = conn.execute(sa.select(feed_entries.c.item_id, feed_entries.c.marks).where(feed_entries.c.feed_id == feed))
     stored = {row.item_id: identity.Marks(*row.marks) for row in rows}
-    known = identity.recognise([all_marks[index] for index in kept], stored)
-    at, new = now(conn), []
-    for position, index in enumerate(kept):
-        entry, marks = document.entries[index], all_marks[index]
-        if position in known and stored[known[position]] == marks:
-            continue
-        head = {"id": entry.guid, "link": entry.link, "title": entry.title, "author": entry.author, "date": entry.date}
-        content = {"marks": list(marks), "entry": head, "content_html": absolute_links(entry.html, entry.base)}
-        if position in known:
-            conn.execute(feed_entries.update().where(feed_entries.c.item_id == known[position]).values(**content))
-            continue
-        date = parse_date(entry.date, zone, chinese=has_cjk(entry.title + document.title))
-        published = date.timestamp() if date else None
-        first_seen = at - position / 1000  # undated entries keep the feed's order
-        new.append(
-            {
-                "item_id": fingerprint(feed, *marks),
-                "feed_id": feed,
-                "published_at": published,
-                "sort_at": min(published or first_seen, first_seen),
-                **content,
-            }
-        )
+    known = identity.recognise(document.marks, stored)
+    at, new, edited = now(conn), [], []
+    for position, (marks, content, published) in enumerate(
+        zip(document.marks, document.contents, document.published, strict=True)
+    ):
+        if position not in known:
+            first_seen = at - position / 1000  # undated entries keep the feed's order
+            times = {"published_at": published, "sort_at": min(published or first_seen, first_seen)}
+            new.append({"item_id": fingerprint(feed, *marks), "feed_id": feed, **times, **content})
+        elif stored[known[position]] != marks:
+            edited.append({"known": known[position], **content})
     if new:
         conn.execute(upsert(conn, feed_entries).on_conflict_do_nothing(), new)
+    if edited:
+        conn.execute(feed_entries.update().where(feed_entries.c.item_id == sa.bindparam("known")), edited)
 
 
 def waiting(

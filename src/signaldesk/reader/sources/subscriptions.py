@@ -69,10 +69,11 @@ async def add(db: Database, settings: Settings, url: str, *, title: str = "", fo
     async with Fetcher(AllowList(settings.signaldesk_allow_hosts), _TIMEOUT) as fetcher:
         found = await discover(fetcher, address)
     feed = store.feed_id(found.address.url)
+    prepared = store.prepare(found.document, validators(found.response), settings.timezone)
 
     def save(conn: Connection) -> Subscription:
         store.register(conn, [found.address], subscribe=True)
-        store.save_document(conn, feed, found.document, validators(found.response), settings.timezone)
+        store.save(conn, feed, prepared)
         return _describe(conn, [store.by_id(conn, [feed])[feed]])[0]
 
     return await db.write(save)

@@ -19,6 +19,10 @@ from signaldesk.reader.summaries.excerpt import excerpt
 
 FUNCTION = "summarize_article"
 _SMALLEST_BUDGET = 500
+_CONTROL = (
+    "Test your backups\n\nA backup is proven only by restoring it. Restore a few files each night, "
+    "compare their checksums with the originals, and raise an alert when they differ."
+)
 _LANGUAGES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
 # Appended to any prompt, so that an edited one cannot break the format.
 _FORMAT = (
@@ -106,3 +110,8 @@ async def summarize(
         cut=Cut(article_chars=len(article.text), sent_chars=len(text)) if len(article.text) > budget else None,
     )
     return result, answer.cached
+
+
+async def try_control(gateway: Gateway, instructions: str) -> None:
+    """Summarise an article that no working model fails on. If it raises, the fault is not in the user's articles."""
+    await gateway.ask("check_summaries", instructions, _CONTROL, SummaryReply, use_cache=False)

@@ -13,7 +13,7 @@ def excerpt(text: str, markdown: str, budget: int) -> str:
     """At most `budget` characters: the opening, the conclusion, the headings, then each section's start."""
     if len(text) <= budget:
         return text
-    titles = {_letters(title) for title in re.findall(r"(?m)^#{1,6} +(.+)$", re.sub(r"\]\([^)]*\)", "", markdown))}
+    titles = {_letters(title) for title in re.findall(r"(?m)^#{1,6} +(.+)$", re.sub(r"\]\([^()]*\)", "", markdown))}
     pieces, headings = _split(text, titles)
     chosen: set[int] = set()
     room = budget

@@ -48,12 +48,13 @@ def _finalise(conn: Connection, run: Run) -> None:
 def _consume(conn: Connection, run: Run) -> None:
     lock(conn, "ledger")
     c, at = run_items.c, now(conn)
+    story = sa.case((c.outcome.in_(("keep", "review")), c.story)).label("story")
     rows = conn.execute(
-        sa.select(c.position, c.item_id, c.run_id, c.feed, c.story, c.remote_id).where(c.run_id == run.id)
+        sa.select(c.item_id, c.run_id, c.feed, story, c.remote_id).where(c.run_id == run.id, store.IS_OURS)
     ).all()
     won = ledger.consume(conn, [{**row._mapping, "consumed_at": at} for row in rows])
     if not run.inputs.options.include_read:
-        duplicates.lost(conn, run.id, {row.position: row.item_id for row in rows if row.item_id not in won})
+        duplicates.release(conn, run.id, {row.item_id for row in rows} - won)
         duplicates.already_consumed(conn, run.id)
 
 
@@ -77,7 +78,7 @@ async def write_run_report(run: Run) -> None:
 
 async def _mark_read(run: Run) -> None:
     account = run.account()
-    mine = sa.select(run_items.c.remote_id).where(run_items.c.run_id == run.id)
+    mine = sa.select(run_items.c.remote_id).where(run_items.c.run_id == run.id, store.IS_OURS)
     own, held = await run.db.read(
         lambda conn: (set(conn.scalars(mine)), store.held(conn, "remote_id", except_run=run.id))
     )

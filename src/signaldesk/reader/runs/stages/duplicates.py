@@ -1,36 +1,41 @@
-"""One article that arrives by two feeds, as when a feed is both on the server and subscribed directly.
+"""Items that a run holds but must not deliver.
 
+One article may arrive by two feeds, as when a feed is both on the server and subscribed directly.
 Within one feed nothing is merged here: a feed may well repeat an address and a title.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.core.db import lock
+from signaldesk.reader.filtering import drops_unread
 from signaldesk.reader.ledger import ledger
+from signaldesk.reader.models import Item
 from signaldesk.reader.runs import store
+from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
 
 
-def within_run(conn: Connection, run_id: str, sizes: Mapping[str, int]) -> None:
-    """The fullest copy stands for the rest."""
-    c = run_items.c
+def within_run(conn: Connection, run: Run, sizes: Mapping[str, int]) -> None:
+    """The fullest copy stands for the rest, unless a rule mutes its source."""
+
+    def fitness(row: Any) -> tuple[bool, int, int]:
+        muted = drops_unread(run.inputs.rules, Item.model_validate(row.item), run.inputs.context)
+        return not muted, sizes[row.item_id], -row.position
+
     stories = defaultdict(list)
-    for row in conn.execute(
-        sa.select(c.position, c.item_id, c.feed, c.story).where(c.run_id == run_id, c.story.is_not(None))
-    ):
+    for row in store.items(conn, run.id, run_items.c.story.is_not(None)):
         stories[row.story].append(row)
     marks: dict[int, dict[str, str]] = {}
-    for rows in stories.values():
-        fullest = max(rows, key=lambda row: (sizes[row.item_id], -row.position))
-        marks |= {
-            row.position: _mark(fullest.item_id, f"Another feed brought it too, as item {fullest.item_id}.")
-            for row in rows
-            if row.feed != fullest.feed
-        }
-    store.save(conn, run_items, run_id, marks)
+    for rows in (rows for rows in stories.values() if len(rows) > 1):
+        best = max(rows, key=fitness)
+        mark = _mark(best.item_id, f"Another feed brought it too, as item {best.item_id}.")
+        marks |= {row.position: mark for row in rows if row.feed != best.feed}
+    store.save(conn, run_items, run.id, marks)
 
 
 def already_consumed(conn: Connection, run_id: str) -> None:
@@ -49,14 +54,27 @@ def already_consumed(conn: Connection, run_id: str) -> None:
     store.save(conn, run_items, run_id, marks)
 
 
-def lost(conn: Connection, run_id: str, item_ids: Mapping[int, str]) -> None:
-    """Items, by position, that another run consumed while this one was at work or at rest."""
-    store.save(
-        conn,
-        run_items,
-        run_id,
-        {at: _mark(item_id, "Another run consumed it first.") for at, item_id in item_ids.items()},
-    )
+def yield_to_others(conn: Connection, run_id: str) -> None:
+    """A run that stopped let go of its items. On resuming, it does not pay for those that others took."""
+    lock(conn, "ledger")
+    consumed = sa.select(ledger.c.item_id).join(run_items, run_items.c.item_id == ledger.c.item_id)
+    taken = {
+        *conn.scalars(consumed.where(run_items.c.run_id == run_id)),
+        *store.held(conn, "item_id", except_run=run_id),
+    }
+    release(conn, run_id, taken)
+
+
+def release(conn: Connection, run_id: str, item_ids: Collection[str]) -> None:
+    """Leave these items, and their copies, to the run that has them."""
+    c = run_items.c
+    rows = conn.execute(sa.select(c.position, c.item_id, c.duplicate_of).where(c.run_id == run_id))
+    marks = {
+        row.position: _mark(row.item_id, "Another run took it.")
+        for row in rows
+        if row.item_id in item_ids or row.duplicate_of in item_ids
+    }
+    store.save(conn, run_items, run_id, marks)
 
 
 def _mark(original: str, reason: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
@@ -56,9 +57,9 @@ async def fetch_feed(run: Run) -> None:
             f"No feed could be read ({len(reports)} failed). {causes}. Check the network, or run `signaldesk doctor`."
         )
     given = {feed_store.feed_id(address.url): address for address, _ in refreshed}
-    await run.attempt.commit(
-        lambda conn: _choose(conn, run, given, offer, sum(bool(report.error) for report in reports))
-    )
+    choose = partial(_choose, run=run, feeds=given, sources_failed=sum(bool(report.error) for report in reports))
+    while not await run.attempt.commit(partial(choose, offer=offer)):
+        offer = await _ask_server(run, [], set())
 
 
 def _in_folder(run: Run, folders: Iterable[str]) -> bool:
@@ -95,8 +96,11 @@ async def _ask_server(run: Run, reports: list[SourceReport], folders: set[str]) 
     return offer
 
 
-def _choose(conn: Connection, run: Run, feeds: dict[str, FeedAddress], offer: Offer, sources_failed: int) -> None:
-    """Under one lock, so that two runs at once divide the items instead of both paying for them."""
+def _choose(conn: Connection, run: Run, feeds: dict[str, FeedAddress], offer: Offer, sources_failed: int) -> bool:
+    """Under one lock, so that two runs at once divide the items instead of both paying for them.
+
+    False if another run has just taken what the server offered, and the server has more.
+    """
     options = run.inputs.options
     lock(conn, "ledger")
     waiting = offer.waiting + feed_store.waiting(
@@ -106,6 +110,8 @@ def _choose(conn: Connection, run: Run, feeds: dict[str, FeedAddress], offer: Of
         taken = {row.item_id for row in ledger.find(conn, "item_id", list(offer.items))}
         taken.update(store.held(conn, "item_id", except_run=run.id) if options.mark_read else ())
         waiting = [entry for entry in waiting if entry.item_id not in taken]
+        if offer.not_fetched and len(waiting) < options.limit and not taken.isdisjoint(offer.items):
+            return False
     chosen = fair_share(waiting, options.limit, ledger.last_served(conn) if len(waiting) > options.limit else {})
     position = 0
     sizes: dict[str, int] = {}
@@ -116,13 +122,14 @@ def _choose(conn: Connection, run: Run, feeds: dict[str, FeedAddress], offer: Of
         store.add_items(conn, [item for item, _ in rows], [text for _, text in rows])
         sizes |= {entry.item.item_id: len(entry.item.content_html) for entry in entries}
         position += len(batch)
-    duplicates.within_run(conn, run.id, sizes)
+    duplicates.within_run(conn, run, sizes)
     if not options.include_read:
         duplicates.already_consumed(conn, run.id)
     stats = Stats(
         fetched=len(chosen), left_behind=len(waiting) - len(chosen) + offer.not_fetched, sources_failed=sources_failed
     )
     store.update(conn, run.id, stats=stats)
+    return True
 
 
 def _rows(run_id: str, position: int, entry: Fetched) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -15,6 +15,7 @@ from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.summaries import by_model, extractive
 
+_DOUBT_AFTER = 5  # failures in a row
 _MANY_FAILURES = 10
 _SEVERAL_FAILURES = 3
 
@@ -63,20 +64,25 @@ class _WithModel:
 
     def __init__(self, run: Run, gateway: Gateway) -> None:
         self._run, self._gateway = run, gateway
-        self._succeeded = 0
         self._failed: dict[int, tuple[Any, AskFailed]] = {}
+        self._failures_in_a_row = 0
+        self._has_answered = False  # the model itself, not the cache
 
     async def summarize_all(self) -> None:
         run = self._run
-        by_the_model = store.run_items.c.summarized["summarizer"].as_string() != Summarized().summarizer
-        self._succeeded = await run.db.read(lambda conn: store.count(conn, run.id, by_the_model))
         # More than the ceiling, so that items which wait to retry leave no slot idle.
         at_once = 2 * run.settings.llm_max_concurrency + 16
         await for_each(self._unread(), self._try, at_once=at_once)
         await for_each(self._failures(), partial(self._try, max_retries=0), at_once=at_once)
-        if self._failed and not self._succeeded:
-            await self._gateway.probe()
-            self._stop_if_failing(_SEVERAL_FAILURES)
+        if not self._failed:
+            return
+        if len(self._failed) > 1 or not self._has_answered:
+            await self._check_model()
+        by_the_model = store.run_items.c.summarized["summarizer"].as_string() != Summarized().summarizer
+        succeeded = await run.db.read(lambda conn: store.count(conn, run.id, by_the_model))
+        # A model can pass the control and still be too slow for real articles.
+        if len(self._failed) > succeeded and len(self._failed) >= (_MANY_FAILURES if succeeded else _SEVERAL_FAILURES):
+            self._stop(next(iter(self._failed.values()))[1])
         await _save(run, {position: _no_summary(error) for position, (_, error) in self._failed.items()})
 
     async def _unread(self) -> AsyncIterator[Any]:
@@ -97,25 +103,33 @@ class _WithModel:
                 result, cached = await by_model.summarize(
                     self._gateway, inputs.instructions, article, inputs.max_article_chars, max_retries=max_retries
                 )
-                self._succeeded += 1
+                if not cached:
+                    self._has_answered, self._failures_in_a_row = True, 0
             except AskFailed as error:
                 if error.fault is not Fault.REFUSED:
                     self._failed[row.position] = (row, error)
-                    self._stop_if_failing(_MANY_FAILURES)
+                    self._failures_in_a_row += 1
+                    if self._failures_in_a_row == _DOUBT_AFTER:
+                        await self._check_model()
                     return
                 result = _no_summary(error)
         self._failed.pop(row.position, None)
         await _save(self._run, {row.position: result}, cached=cached)
 
-    def _stop_if_failing(self, enough: int) -> None:
-        if len(self._failed) >= enough and len(self._failed) > self._succeeded:
-            _, last = list(self._failed.values())[-1]
-            stop = ProviderUnusable(
-                f"The model {self._gateway.model.name} failed on article after article ({last}). "
-                "Check LLM_MODEL and the timeout, or try another model."
-            )
-            self._gateway.stop(stop)
-            raise stop
+    async def _check_model(self) -> None:
+        try:
+            await by_model.try_control(self._gateway, self._run.inputs.instructions)
+        except AskFailed as error:
+            self._stop(error)
+        self._failures_in_a_row = 0
+
+    def _stop(self, cause: AskFailed) -> None:
+        stop = ProviderUnusable(
+            f"The model {self._gateway.model.name} fails on article after article ({cause}). "
+            "Check the provider's status, LLM_MODEL and the timeout, or try another model."
+        )
+        self._gateway.stop(stop)
+        raise stop
 
 
 def _no_summary(error: AskFailed) -> Summarized:
