@@ -4,7 +4,9 @@ from signaldesk.core.errors import InputError
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-@pytest.mark.parametrize("line", ["LLM_MODEL=m", "set LLM_MODEL=m", '$env:LLM_MODEL = "m"', "export llm_model='m'"])
+@pytest.mark.parametrize(
+    "line", ["LLM_MODEL=m", "set LLM_MODEL=m", 'set "LLM_MODEL=m"', '$env:LLM_MODEL = "m"', "export llm_model='m'"]
+)
 def test_env_file_as_windows_saves_and_people_type_it(desk, encoding, line):
     desk.home.create()
     desk.home.env.write_bytes(f"{line}\r\n# 这里是模型的设置\r\n".encode(encoding))

@@ -27,6 +27,7 @@ class Entry:
     html: str
     published: int
     read: bool = False
+    crashes: bool = False
 
 
 class FakeGReader(FakeServer):
@@ -114,6 +115,8 @@ class FakeGReader(FakeServer):
             entries = sorted(self._named(form), key=lambda entry: entry.id)
             if not entries and (self.miniflux or "i" not in dict(form)):
                 return web.Response(status=400)
+            if any(entry.crashes for entry in entries):
+                return web.Response(status=500)
             self.contents_sent += len(entries)
             return _json({"items": [self._item(entry) for entry in entries]})
         return _json([]) if self.miniflux else web.Response(status=400, text="Bad Request!")

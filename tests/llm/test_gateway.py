@@ -72,6 +72,12 @@ def test_a_reply_that_was_cut_off_gets_more_room(desk, model):
     assert model.calls[1]["max_tokens"] > model.calls[0]["max_tokens"]
 
 
+def test_the_room_that_a_reasoning_model_needs_is_learnt_once(desk, model):
+    desk.configure(LLM_MAX_CONCURRENCY=1)
+    model.script = lambda text, body: completion("", "length") if body["max_tokens"] < 2000 else None
+    assert (succeeded(ask(desk, *range(10))), len(model.calls)) == (10, 11)
+
+
 def test_a_field_that_the_provider_refuses_is_dropped(desk, model):
     model.script = lambda text, body: error(400, "Unsupported value: 'temperature'") if "temperature" in body else None
     assert succeeded(ask(desk, "a", "b", max_retries=0)) == 2

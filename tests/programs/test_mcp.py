@@ -29,7 +29,8 @@ def test_an_agents_morning(desk, over_mcp, freshrss, model):
             a["name"] for a in (await call("list_run_artifacts", run_id=run_id))["artifacts"]
         ]
         assert "There is no run '../x'" in await call("list_run_artifacts", run_id="../x", fails=True)
-        assert "limit" in await call(START, limit=0, fails=True)
+        assert "wrong argument. limit" in await call(START, limit=0, fails=True)
+        assert "Did you mean 'mark_read'" in await call(START, markRead=False, fails=True)
         assert "interest_topics" in await call(START, context={"interest_topic": ["x"]}, fails=True)
 
     over_mcp(morning)

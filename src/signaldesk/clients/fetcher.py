@@ -84,6 +84,7 @@ class Fetcher:
         self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_PER_HOST))
         self._timeouts_in_a_row: Counter[str] = Counter()
         self._quiet_until: dict[str, float] = {}
+        self._passed: set[str] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -142,7 +143,7 @@ class Fetcher:
     async def _request(self, url: URL, trusted: bool, headers: Mapping[str, str] | None) -> Response:
         proxy = await http.proxy_for(url)
         if not trusted:
-            await self.check(url, resolve=proxy is not None)
+            await self._check(url, resolve=proxy is not None)
         session = self._unguarded if trusted or proxy else self._guarded
         async with session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as answer:
             body = b""
@@ -152,17 +153,18 @@ class Fetcher:
                 body = await http.read_body(answer)
             return Response(str(url), answer.status, answer.headers, answer.charset, body)
 
-    async def check(self, url: URL, *, resolve: bool) -> None:
+    async def _check(self, url: URL, *, resolve: bool) -> None:
         """Check what the resolver never sees: IP literals, and names that a proxy will look up."""
         host = url.raw_host or ""
         if address := literal(host):
             self._allowed.check(host, address)
-        elif resolve:
+        elif resolve and host not in self._passed:
             # Behind a proxy, local DNS often fails or answers with fake addresses. Neither is a reason to refuse.
             with suppress(socket.gaierror):
                 for *_, place in await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM):
                     if (address := ip_address(place[0])) not in FAKE_IP_RANGE:
                         self._allowed.check(host, address)
+            self._passed.add(host)
 
 
 def _parse(url: str, base: URL | None = None) -> URL:

@@ -6,6 +6,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
@@ -50,6 +51,8 @@ class Database:
         sa.event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
         # SQLite makes waiting writers sleep and poll; threads queue faster on a lock of ours.
         self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
+        # Its own, so that no commit waits behind slow DNS look-ups.
+        self._threads = ThreadPoolExecutor(4, thread_name_prefix="db")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -74,14 +77,14 @@ class Database:
             with self.reading() as conn:
                 return fn(conn)
 
-        return await asyncio.to_thread(call)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
 
     async def write(self, fn: Callable[[Connection], T], *, durable: bool = False) -> T:
         def call() -> T:
             with self.writing(durable=durable) as conn:
                 return fn(conn)
 
-        return await asyncio.to_thread(call)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
 
     def use_write_ahead_log(self) -> None:
         """Lets SQLite be read while it is written. The file remembers it."""
@@ -90,6 +93,7 @@ class Database:
                 conn.exec_driver_sql("PRAGMA journal_mode=WAL")
 
     def close(self) -> None:
+        self._threads.shutdown()
         self.engine.dispose()
 
     @contextmanager

@@ -97,7 +97,9 @@ class Settings(BaseModel):
         except (KeyError, ValueError, OSError):
             zones = {zone.lower(): zone for zone in available_timezones()}
         if name.lower() not in zones:
-            raise ValueError(f"is not a time zone such as Asia/Shanghai. {suggest(name, zones.values())}")
+            raise ValueError(
+                "must name a place, such as Asia/Shanghai. " + (suggest(name, zones.values()) if "/" in name else "")
+            )
         return zones[name.lower()]
 
     @property
@@ -150,7 +152,7 @@ def from_file(home: Home) -> dict[str, str]:
     from dotenv.parser import parse_stream
 
     # People paste the lines that they would type into cmd.exe or PowerShell.
-    text = re.sub(r"(?im)^[ \t]*(?:set[ \t]+|\$env:)", "", read_text(home.env))
+    text = re.sub(r'(?im)^[ \t]*(?:set[ \t]+(?:"(.*)"[ \t]*$)?|\$env:)', r"\1", read_text(home.env))
     values = {}
     for binding in parse_stream(io.StringIO(text)):
         if binding.error or (binding.key and binding.value is None):

@@ -132,7 +132,7 @@ class Gateway:
         self._stopped = reason
 
     async def probe(self) -> None:
-        """Raises `ProviderUnusable` unless a trivial question gets some answer."""
+        """Raises `ProviderUnusable` unless a trivial question gets some answer. By default it sits out about 8 s."""
         messages = [{"role": "user", "content": 'Reply with this JSON object: {"ok": true}'}]
         tries = 0
         while True:
@@ -140,7 +140,9 @@ class Gateway:
             if reply.fault in (None, Fault.INVALID, Fault.CUT_OFF):
                 return
             tries += 1
-            if reply.fault not in (*_PASSING, Fault.BUSY) or tries > (1 if reply.fault is Fault.TIMEOUT else 2):
+            if reply.fault not in (*_PASSING, Fault.BUSY) or tries > (
+                1 if reply.fault is Fault.TIMEOUT else self._max_retries + 2
+            ):
                 raise self._unusable(reply)
             await asyncio.sleep(_backoff(tries + 1))
 
@@ -149,9 +151,10 @@ class Gateway:
         while True:
             # The slot is held until the reply is stored, so a crash loses only what is in flight.
             async with limit.slot(first=bool(failures or refusals) or question.key is None):
+                started = time.monotonic()
                 reply, value = await self._call_unless_stopped(question)
                 if value is not None:
-                    limit.succeeded()
+                    limit.succeeded(time.monotonic() - started, self._timeout)
                     return value
                 assert reply.fault is not None
                 wait = reply.retry_after or _backoff(refusals + 1)

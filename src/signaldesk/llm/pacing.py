@@ -1,6 +1,7 @@
 """How many calls a provider gets at once."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator
@@ -24,6 +25,8 @@ class AdaptiveLimit:
         self._in_flight = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._paused_until = 0.0
+        self._fastest = math.inf
+        self._slow_in_a_row = 0
 
     @asynccontextmanager
     async def slot(self, *, first: bool = False) -> AsyncIterator[None]:
@@ -42,8 +45,14 @@ class AdaptiveLimit:
 
     # The rest is reported from inside a slot.
 
-    def succeeded(self) -> None:
-        self.limit = min(self._ceiling, self.limit + (1 if self.limit < self._careful_from else 1 / self.limit))
+    def succeeded(self, seconds: float, timeout: float) -> None:
+        self._fastest = min(self._fastest, seconds)
+        self._slow_in_a_row = self._slow_in_a_row + 1 if seconds > max(timeout / 5, 2.5 * self._fastest) else 0
+        if self._slow_in_a_row >= 3:
+            # Steadily slower than it can be: calls are queueing there. Allow as many as it serves in half a timeout.
+            self.limit = self._careful_from = max(1, min(self.limit, timeout / 2 / max(self._fastest, 0.001)))
+        else:
+            self.limit = min(self._ceiling, self.limit + (1 if self.limit < self._careful_from else 1 / self.limit))
         self._admit()
 
     def refused(self, wait: float) -> None:

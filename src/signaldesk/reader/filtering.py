@@ -25,6 +25,8 @@ def split_terms(value: object) -> object:
     """A list of terms, also when it was typed as one string."""
     if isinstance(value, str):
         return [term for part in re.split("[,，、;；\n]", value) if (term := part.strip())]
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return [term.strip() for part in value for term in re.split("[，、]", part)]
     return [] if value is None else value
 
 
@@ -44,7 +46,10 @@ class Context(BaseModel):
     @model_validator(mode="after")
     def _no_misspelt_key(self) -> "Context":
         for key in self.model_extra or {}:
-            if near := difflib.get_close_matches(key.lower(), Context.model_fields, n=1, cutoff=0.88):
+            shortened = key.lower() in ("interests", "topics", "keywords")
+            if near := difflib.get_close_matches(
+                key.lower(), Context.model_fields, n=1, cutoff=0 if shortened else 0.88
+            ):
                 raise ValueError(f"unknown key '{key}'. Did you mean '{near[0]}'?")
         return self
 

@@ -93,6 +93,10 @@ def _condition_fault(condition: Condition, fields: FieldTypes) -> str | None:
         return f"op: '{op}' compares numbers and dates, and '{field}' is neither."
     if op in _TEXT_OPERATORS and kind in (bool, int, float, datetime):
         return f"op: '{op}' searches text, and '{field}' is not text."
+    if op == "overlap" and kind not in (list, object):
+        return f"op: 'overlap' is for lists, and '{field}' is not one. Did you mean 'contains' or 'in'?"
+    if isinstance(value, str) and "." in value and value in fields:
+        return f'value: to compare with that field, write {{"from_field": "{value}"}}.'
     if isinstance(value, dict):
         if list(value) != ["from_field"] or not isinstance(other := value["from_field"], str):
             return 'value: an object here must be {"from_field": "the.field"}.'

@@ -130,7 +130,7 @@ async def _feeds(app: App) -> Finding:
 async def _model(app: App) -> Finding:
     loaded = app.settings()
     if (model := loaded.model()) is None:
-        return "skipped", "not configured, so summaries are extractive. Set LLM_API_URL, LLM_API_KEY and LLM_MODEL."
+        return "skipped", "no model is named, so summaries are extractive. Set LLM_API_URL, LLM_API_KEY and LLM_MODEL."
     provider = app.providers.get(model, loaded.llm_max_concurrency)
     async with Gateway(app.db, provider, loaded, job_id=None, timeout=_TIMEOUT, max_retries=0) as gateway:
         await gateway.probe()

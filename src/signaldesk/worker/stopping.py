@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +20,7 @@ def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
 
     async def main() -> None:
         task, loop = asyncio.create_task(work), asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(32))  # each DNS look-up takes one
         previous = signal.signal(_OTHER_SIGNAL, lambda *_: loop.call_soon_threadsafe(task.cancel))
         try:
             await task

@@ -9,6 +9,7 @@ from signaldesk.reader.models import Item
 from tests.samples import TEASER, article_html, page
 
 BLOCK_PAGES = [
+    "<title>Attention Required!</title><p>Sorry, you have been blocked from 重试写成幂等操作. Ray ID: 8c</p>",
     "<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>",
     "<h1>site.invalid</h1><p>Verifying you are human. This may take a few seconds while the connection is read.</p>",
     "<meta charset=utf-8><h2>环境异常</h2><p>当前环境异常，完成验证后即可继续访问。</p><a>去验证</a>",
@@ -71,8 +72,8 @@ def test_gbk_and_wechat_pages(read):
         ({"served": "%PDF", "content_type": "application/pdf"}, {"truncated"}, "not text"),
         (
             {"served": page("Oops", "<p>" + "Our hamsters went home early and nobody can serve visitors. " * 4)},
-            {"truncated"},
-            "not hold",
+            {"truncated", "blocked"},
+            "another page",
         ),
         *(({"served": block}, {"truncated", "blocked"}, "block page") for block in BLOCK_PAGES),
     ],
@@ -84,7 +85,7 @@ def test_when_the_page_fails_the_teaser_stays_flagged(read, options, expected, c
 
 
 def test_a_block_page_that_came_in_the_feed_is_no_article(read):
-    article = read(BLOCK_PAGES[2], BLOCK_PAGES[2])
+    article = read(BLOCK_PAGES[3], BLOCK_PAGES[3])
     assert (article.text, flags(article)) == ("", {"low_content", "truncated", "blocked"})
 
 
@@ -104,3 +105,33 @@ def test_paywalls(read, notice):
 @pytest.mark.parametrize("html", ["", "<p>评论</p>", "<a href='/c'>Comments</a>", "<img src='a.png'>"])
 def test_next_to_nothing_is_low_content(read, html):
     assert flags(read(html)) == {"low_content"}
+
+
+def test_a_login_wall_that_shares_a_word_with_the_entry(read):
+    wall = page(
+        "登录", "<p>手机号登录，未注册的手机号验证后将自动创建账号，继续操作即表示你同意用户协议和隐私政策。</p>"
+    )
+    assert flags(read(TEASER, wall)) == {"truncated", "blocked"}
+
+
+def test_a_short_post_that_quotes_an_error_keeps_its_text(read):
+    post = "博客搬家之后，所有的旧链接全部提示页面不存在，查了一下午，最后发现是配置里少了一条重写规则。"
+    assert read(post, title="周末折腾记").text == post
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "打开浏览器，登录后即可查看监控面板。",
+        "用户愿意为付费内容掏钱。",
+        "Thanks to our paid subscribers.",
+        "订阅" + "可以" * 60,
+    ],
+)
+def test_talk_of_logins_and_payment_is_no_paywall(read, ending):
+    assert flags(read(f"{article_html('a')}<p>{ending}</p>")) == set()
+
+
+def test_an_excerpt_cut_mid_word_and_a_charset_that_nobody_knows(read):
+    cut = "<p>" + "没有幂等的消息系统很难运维，" * 15 + "没有幂等的消息系</p>"
+    assert read(cut, page("a"), content_type="text/html; charset=utf8mb4").origin == "page"

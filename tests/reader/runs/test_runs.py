@@ -9,6 +9,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.reader.runs.models import STAGES
 from signaldesk.worker.executor import Executor
 from tests.fakes.model import SUMMARY, completion, error
+from tests.fakes.server import Gate
 from tests.samples import rss, rule
 
 pytestmark = pytest.mark.usefixtures("each_database")
@@ -76,7 +77,7 @@ def test_two_runs_at_once_share_the_items_and_the_bill(desk, server, model, site
     titles = [*server.fill(20), "x", "y"]
     desk.subscribe(site.serve("/feed", rss("x", "y")))
     model.delay = 0.05
-    create = desk.creator(mark_read=True, limit=15)
+    create = desk.creator(mark_read=True, limit=8)
 
     async def both(executor, ids):
         await asyncio.gather(*map(executor.run, ids))
@@ -85,6 +86,7 @@ def test_two_runs_at_once_share_the_items_and_the_bill(desk, server, model, site
         ids = [create(executor.placement) for _ in range(2)]
         asyncio.run(both(executor, ids))
     results = [*map(desk.result, ids), desk.consume()]
+    assert [len(result.titles) for result in results] == [8, 8, 6]
     assert sorted(title for result in results for title in result.titles) == sorted(model.titles) == titles
     assert server.unread == []
 
@@ -165,3 +167,18 @@ def test_pages_are_small_and_add_up(desk, freshrss, model, site):
             assert len(rows) == len(set(rows)) == count
     with pytest.raises(InputError, match="cursor"):
         desk.app.runs.payload_page(run_id, "-1")
+
+
+def test_a_resumed_run_leaves_alone_what_a_live_run_holds(desk, freshrss, model):
+    titles = freshrss.fill(4)
+    model.script = lambda text, body: error(402, "Insufficient Balance")
+    stopped = desk.consume()
+    gate = Gate()
+    model.script = lambda text, body: gate.wait() if "a003" in text else None
+    live = desk.spawn("run", "--mark-read", "--limit", "1")
+    assert gate.reached.wait(30)
+    assert desk.resume(stopped).titles == titles[:3]
+    live.kill()
+    live.wait()
+    gate.open()
+    assert (freshrss.unread, desk.consume().titles) == (["a003"], ["a003"])

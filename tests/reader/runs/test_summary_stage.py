@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from tests.fakes.model import KEY, MODEL, SUMMARY, completion, error
@@ -69,12 +71,29 @@ def test_one_bad_article_goes_out_for_review(desk, freshrss, model, answer, trie
     assert model.titles.count("bad") == tries
 
 
-def test_several_bad_articles_do_not_block_the_rest(desk, freshrss, model):
+@pytest.mark.parametrize("status", [500, 403, 429])
+def test_bad_articles_that_fail_first_do_not_block_the_rest(desk, freshrss, model, status):
     freshrss.fill(30)
-    freshrss.fill(6, "bad")
-    model.script = lambda text, body: error(500, "oops") if text.startswith("bad") else None
-    stats = desk.consume().status.stats
-    assert (stats.keep, stats.summaries_failed) == (30, 6)
+    freshrss.fill(count := 1 if status == 429 else 20, "bad")
+    model.script = lambda text, body: error(status, "oops") if text.startswith("bad") else asyncio.sleep(0.1)
+    stats = desk.consume(timeout_seconds=2).status.stats
+    assert (stats.keep, stats.summaries_failed) == (30, count)
+
+
+@pytest.mark.parametrize(("new", "answer"), [(2, lambda: error(503, "down")), (8, lambda: completion(""))])
+def test_cached_summaries_do_not_vouch_for_a_dead_provider(desk, freshrss, model, new, answer):
+    freshrss.fill(10)
+    desk.run()
+    freshrss.fill(new, "new")
+    model.script = lambda text, body: answer()
+    assert (desk.consume().status.status, len(freshrss.unread)) == ("failed", 10 + new)
+
+
+def test_a_refusal_is_not_sought_again(desk, freshrss, model):
+    freshrss.fill(1)
+    model.script = lambda text, body: error(400, "Content Exists Risk")
+    assert desk.run().candidate("a000").error == desk.run().candidate("a000").error
+    assert len(model.calls) == 1
 
 
 def test_the_last_try_can_save_an_item(desk, freshrss, model):

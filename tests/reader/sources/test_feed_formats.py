@@ -42,7 +42,9 @@ def test_links(fields, link):
     assert parse(rss(entry("a", **fields))).entries[0].link == link
 
 
-@pytest.mark.parametrize(("raw", "title"), [("It&#8217;s <b>new</b>", "It’s new"), ("Vec<T> & co", "Vec<T> & co")])
+@pytest.mark.parametrize(
+    ("raw", "title"), [("It&#8217;s <b>new</b>", "It’s new"), ("Vec<T> & <div>", "Vec<T> & <div>")]
+)
 def test_titles_are_plain_text(raw, title):
     assert parse(rss(entry(raw))).entries[0].title == title
 
@@ -109,3 +111,27 @@ def test_no_date(raw):
 def test_a_character_cut_in_half_garbles_nothing_else():
     data = rss("标题", entry("b", description="摘要@")).encode().replace(b"@", "少".encode()[:2] + b"...")
     assert [e.title for e in parse_feed(data, URL).entries] == ["标题", "b"]
+
+
+def test_a_cut_gbk_character_garbles_nothing_else():
+    data = rss("标题", entry("b", description="摘要@"), encoding="gb2312").encode("gbk").replace(b"@", b"\xc9 ")
+    assert [e.title for e in parse_feed(data, URL).entries] == ["标题", "b"]
+
+
+@pytest.mark.parametrize(
+    "broken", ["text <!-- more", "<![CDATA[text", "&#55357;&#56832;", "&#xD83D;", "&#99999999;", "<b>"]
+)
+def test_a_malformed_entry_takes_no_neighbour_with_it(broken):
+    later = "<item><title>c</title><description><![CDATA[<p>c</p>]]></description></item>"
+    document = parse(rss("a", f"<item><title>b</title><description>{broken}</description></item>", later, "d"))
+    assert {"a", "c", "d"} <= {e.title for e in document.entries}
+    assert len(document.entries) + document.unreadable == 4
+
+
+def test_half_an_entry_waits_to_arrive_whole():
+    document = parse(rss("a", "b")[:-200])
+    assert ([e.title for e in document.entries], document.unreadable) == (["a"], 1)
+
+
+def test_a_link_does_not_inherit_the_feeds_token():
+    assert "secret" not in parse_feed(rss(entry("a", link="#a")).encode(), URL + "?token=secret").entries[0].link

@@ -8,7 +8,8 @@ from aiohttp import web
 
 from signaldesk.core.errors import InputError
 from signaldesk.reader.sources.refresh import backoff
-from tests.samples import article_html, entry, rss
+from signaldesk.reader.sources.store import feeds
+from tests.samples import article_html, entry, rss, rule
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -110,3 +111,41 @@ def test_relative_links_in_a_body_are_made_absolute(desk, site):
     saved = json.loads(Path(desk.run().candidate("a").extracted_path).read_bytes())
     assert f"[next]({site.url}/b)" in saved["article"]["markdown"]
     assert "javascript" not in saved["article"]["markdown"]
+
+
+def test_a_host_that_allows_a_few_requests_a_run_is_read_in_turns(desk, site):
+    def rationed(request):
+        if len(site.requests) > 8:
+            return web.Response(status=429, headers={"Retry-After": "60"})
+        return rss(request.path)
+
+    desk.subscribe(*(site.serve(f"/{n}", rationed) for n in range(20)))
+    for _ in range(3):
+        titles = desk.run().titles
+        site.requests.clear()
+        with desk.app.db.writing() as conn:  # a day passes
+            conn.execute(feeds.update().values(retry_at=None))
+    assert len(titles) == 20
+
+
+def test_each_edition_of_a_recurring_post_in_two_feeds_comes_once(desk, site):
+    for day in (1, 2, 3):
+        edition = entry(
+            "Daily",
+            guid=str(day),
+            pubDate=f"2026-03-0{day}",
+            description=article_html(f"day {day}").replace("。", f"{day}。"),
+        )
+        desk.subscribe(site.serve("/one", rss(edition)), site.serve("/two", rss(edition)))
+        assert desk.consume().titles == ["Daily"]
+
+
+def test_muting_a_source_does_not_hide_another_sources_copy(desk, site):
+    desk.write(desk.home.rules, [rule("mute", "drop", ("item.source_name", "eq", "Planet"))])
+    desk.subscribe(
+        site.serve("/planet", rss(dated("a", 1), dated("b", 1), title="Planet")),
+        site.serve("/blog", rss(dated("a", 1))),
+    )
+    assert desk.consume().titles == ["a"]
+    site.serve("/blog", rss(dated("b", 1)))
+    assert desk.consume().titles == ["b"]

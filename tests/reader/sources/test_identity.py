@@ -14,13 +14,15 @@ def e(name, **changes):
         "html": f"<p>{name}</p>",
         "date": name,
     }
-    return Entry(author="", base="", **fields | changes)
+    fields |= changes
+    return Entry(author="", base="", updated="", published=fields.pop("date"), **fields)
 
 
 def all_with(names, **changes):
     return [e(name, **changes) for name in names]
 
 
+LONG = "".join(f"这是正文的第{n}句话。" for n in range(12))
 HOME = "https://site.invalid/"
 CASES = {
     "a sliding window": ([all_with("ab"), all_with("bc"), all_with("abc")], [2, 1, 0]),
@@ -38,7 +40,22 @@ CASES = {
         [[e("a", guid="", link=f"{HOME}a?utm_source=1")], [e("a", guid="", link=f"{HOME}a?utm_source=2")]],
         [1, 0],
     ),
-    "everything edited": ([all_with("a"), [e("a", title="t", html="h", date="d")]], [1, 0]),
+    "a rewrite": ([all_with("a"), [e("a", title="t", html="h")]], [1, 0]),
+    "an update with a new date": (
+        [[e("a", html=LONG)], [e("a", title="t", html=LONG + "补充一句更正。", date="d")]],
+        [1, 0],
+    ),
+    "a new slug too": ([[e("a", html=LONG)], [e("a", title="t", link=HOME, html=LONG + "补充一句更正。")]], [1, 0]),
+    "a page that is reused, guid and all": ([all_with("a"), [e("a", title="t", html="h", date="d")]], [1, 1]),
+    "guids and links by position": (
+        [
+            [e("0", title="a", html="a", date="")],
+            [e("0", title="b", html="b", date=""), e("1", title="a", html="a", date="")],
+        ],
+        [1, 1],
+    ),
+    "a bridge that signs each link anew": ([[e(name, title="t", html=LONG)] for name in "ab"], [1, 0]),
+    "listed twice under two dates": ([[e("a"), e("a", date="later")]], [1]),
     "a new title and no guid": ([all_with("a", guid=""), all_with("a", guid="", title="t")], [1, 0]),
     "a move to a new domain": ([all_with("a"), all_with("a", guid="new", link="https://new.invalid/a")], [1, 0]),
     "a daily page at one address": (

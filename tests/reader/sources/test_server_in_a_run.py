@@ -110,12 +110,25 @@ def test_an_unusable_server_fails_the_run_with_the_remedy(desk, freshrss, site, 
 
 @pytest.mark.usefixtures("each_database")
 def test_a_run_reads_both_kinds_and_delivers_an_article_once(desk, freshrss, site):
+    day = "2023-11-14T20:00:00Z"
     freshrss.add("server only")
     freshrss.add("both", url="https://site.invalid/both?utm_source=rss")
-    desk.subscribe(site.serve("/feed", rss("feed only", entry("both", description=article_html("both") * 2))))
+    desk.subscribe(
+        site.serve(
+            "/feed",
+            rss(entry("feed only", pubDate=day), entry("both", pubDate=day, description=article_html("both") * 2)),
+        )
+    )
     result = desk.consume()
     assert result.titles == ["both", "feed only", "server only"]
     assert [other.source_name for other in result.candidate("both").also_reported_by] == ["Feed 1"]
     freshrss.add("feed only")
     assert desk.consume().outcomes == {"feed only": "duplicate"}
     assert freshrss.unread == []
+
+
+def test_an_item_that_crashes_the_server_costs_only_itself(desk, freshrss):
+    titles = freshrss.fill(3)
+    freshrss.add("poison").crashes = True
+    result = desk.consume()
+    assert (result.titles, result.report.sources[0].unreadable_entries, freshrss.unread) == (titles, 1, ["poison"])

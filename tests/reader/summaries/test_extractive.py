@@ -6,6 +6,7 @@ from signaldesk.reader.extraction.markup import render
 from signaldesk.reader.models import Article
 from signaldesk.reader.sources.feed_formats import parse_feed
 from signaldesk.reader.summaries.extractive import summarize
+from tests.samples import article_html
 
 
 def sample(name, position):
@@ -41,3 +42,12 @@ def test_topics_use_the_readers_own_names():
 @pytest.mark.parametrize("text", ["!!!", "1 2 3", "字" * 50_000, "x" * 50_000, "🙂"], ids=range(5))
 def test_odd_texts_still_get_a_summary(text):
     assert 0 < len(summarize(Article(title="", url="", text=text), "zh").summary.summary) <= 600
+
+
+def test_appeals_and_code_are_not_the_article():
+    body = render(
+        f"<p>点击上方蓝字关注我们，第一时间获取增量备份干货。</p>{article_html('a')}"
+        f"<pre>{'restic_run(snapshot). ' * 9}</pre>"
+    )
+    summary = summarize(Article(title="增量备份", url="", **vars(body)), "zh").summary.model_dump_json()
+    assert "蓝字" not in summary and "restic" not in summary

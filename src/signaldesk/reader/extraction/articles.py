@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from signaldesk.clients.fetcher import Fetcher, FetchError
 from signaldesk.core.db import Database, Json, metadata, upsert
 from signaldesk.core.errors import explain
-from signaldesk.core.text import fingerprint, word_count
+from signaldesk.core.text import fingerprint
 from signaldesk.reader.extraction import markup, quality
 from signaldesk.reader.extraction.markup import Body, Page
 from signaldesk.reader.models import Article, Item, QualityFlags
@@ -39,10 +39,7 @@ class _Teaser:
     @classmethod
     def of(cls, item: Item) -> "_Teaser":
         body = markup.render(item.content_html, item.url)
-        # Feed bridges pass on the block pages that they were shown.
-        blocked = (
-            not item.self_contained and quality.is_block_page(body.text) and not quality.is_about(body.text, item.title)
-        )
+        blocked = not item.self_contained and quality.is_relayed_block_page(body.text, item.title)
         return cls(item, Body() if blocked else body, blocked)
 
     def article(
@@ -56,7 +53,7 @@ class _Teaser:
         paywalled = paywalled or quality.is_paywall(text)
         cut = quality.trails_off(text) or len(self.item.content_html.encode()) in _FRESHRSS_CUT
         flags = QualityFlags(
-            is_low_content=quality.is_low(text),
+            is_low_content=quality.is_low(text, is_post=self.item.self_contained),
             is_truncated=paywalled or cut or unseen or (error is not None and not quality.is_trivial(text)),
             is_paywalled=paywalled,
             is_blocked=blocked or self.blocked,
@@ -64,17 +61,21 @@ class _Teaser:
         return _article(self.item, self.body, flags).model_copy(update={"fetch_error": error})
 
     def with_page(self, page: Page) -> Article:
-        body = page.body
-        if quality.is_block_page(f"{page.title}\n{body.text or page.visible_text}") and not quality.is_about(
-            page.title, self.item.title
-        ):
+        body, title = page.body, self.item.title
+        if quality.is_block_page(page.title, body.text or page.visible_text, title):
             return self.article(error="the site showed a verification or block page", unseen=True, blocked=True)
         paywalled = quality.is_paywall(body.text) or quality.hides_the_rest(
             body.text, page.visible_text, page.declares_paywall
         )
-        if quality.is_trivial(body.text) or quality.is_unrelated(body.text, f"{self.item.title} {self.body.text}"):
-            return self.article(error="the page does not hold the article", paywalled=paywalled)
-        if word_count(body.text) <= word_count(self.body.text):
+        if quality.is_trivial(body.text):
+            return self.article(
+                error="the page does not hold the article", unseen=page.has_scripts, paywalled=paywalled
+            )
+        if quality.is_unrelated(body.text, f"{page.title} {page.visible_text}", title, self.body.text):
+            return self.article(
+                error="the site showed another page", unseen=True, blocked=not paywalled, paywalled=paywalled
+            )
+        if len(body.text) <= len(self.body.text):
             return self.article(paywalled=paywalled)
         flags = QualityFlags(is_low_content=quality.is_low(body.text), is_truncated=paywalled, is_paywalled=paywalled)
         return _article(self.item, body, flags).model_copy(update={"origin": "page"})

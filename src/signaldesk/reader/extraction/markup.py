@@ -28,6 +28,7 @@ class Page:
     # All that a visitor sees: block pages and paywalls speak outside the article.
     visible_text: str
     declares_paywall: bool
+    has_scripts: bool  # which may fill it in a browser
 
 
 def absolute_links(markup: str, base: str) -> str:
@@ -77,6 +78,7 @@ def read_page(data: bytes, charset: str | None, url: str) -> Page:
         body=render(wechat.inner_html if wechat else _main_content(source), url),
         visible_text=printable(document.to_text()),
         declares_paywall=_PAID.search(source) is not None,
+        has_scripts="<script" in source,
     )
 
 

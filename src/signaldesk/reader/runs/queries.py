@@ -48,6 +48,8 @@ class Runs:
         if run.payload_at is None:
             advice = "Wait until its status is no longer running." if run.status == "running" else run.error
             raise InputError(f"Run {run.id} ({run.status}) has no payload yet. {advice}")
+        if not self._home.run_folder(run.id).exists():  # deleted, or written on another node
+            self._restore(run)
         with self._db.reading() as conn:
             return views.payload(conn, self._home, run, after=after, most=most)
 

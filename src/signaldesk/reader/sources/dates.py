@@ -13,24 +13,30 @@ _PLAUSIBLE_YEARS = range(1980, 2200)  # outside them: an unset field printed as 
 def parse_date(raw: str, zone: tzinfo, *, chinese: bool = False) -> datetime | None:
     """None when it cannot be read. A time with no offset is taken to be in `zone`."""
     raw = raw.strip()[:80].replace("-0000", "+0000")
-    if chinese:
+    if chinese or datetime.now(zone).strftime("%Z%z") == "CST+0800":
         raw = re.sub(r"\bCST\b", "+0800", raw)  # China's, not Chicago's
     with suppress(ValueError, OverflowError):
-        moment = _read(raw) if raw else None
+        moment = _read(raw, zone) if raw else None
         if moment and moment.year in _PLAUSIBLE_YEARS:
             return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     return None
 
 
-def _read(raw: str) -> datetime | None:
+def _read(raw: str, zone: tzinfo) -> datetime | None:
     if standard := _RFC_822.fullmatch(raw):
         with suppress(ValueError):
             return parsedate_to_datetime(standard.group(1))
-    if not raw.isdigit():
+    if not raw.isdigit() or len(raw) == 8:
         with suppress(ValueError):
             return datetime.fromisoformat(raw)
     elif len(raw) in (10, 13):
         return datetime.fromtimestamp(int(raw[:10]), UTC)
     import dateparser
 
-    return dateparser.parse(raw, languages=["en", "zh"], settings={"REQUIRE_PARTS": ["day", "month"]})
+    # To the hour, because dateparser rebuilds its tables for each new setting.
+    now = datetime.now(zone).replace(minute=0, second=0, microsecond=0, tzinfo=None)
+    return dateparser.parse(
+        raw,
+        languages=["en", "zh"],
+        settings={"REQUIRE_PARTS": ["day", "month"], "RELATIVE_BASE": now, "PREFER_DATES_FROM": "past"},
+    )

@@ -60,7 +60,7 @@ def _named_feeds(page: Response) -> list[str]:
         for link in document.select("link[rel~=alternate i][href]")
         if _FEED_TYPE.match(str(link.attrs.get("type")))
     ]
-    declared.sort(key=lambda link: "comments" in str(link.attrs["href"]).lower())
+    declared.sort(key=lambda link: re.search("(?i)comments|评论", link.serialize()) is not None)
     linked = [link for link in document.select("a[href]") if _FEED_LIKE.search(str(link.attrs["href"]))]
     urls = [web_link(link.attrs["href"], page.url) for link in declared + linked]
     # A page's plain links may well be to other people's feeds.

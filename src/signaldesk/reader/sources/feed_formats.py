@@ -19,6 +19,7 @@ from signaldesk.reader.models import MAX_NAME, MAX_TITLE, MAX_URL
 
 # Feeds put markup into titles that they declare as text, and `Vec<T>` into those declared as HTML.
 _TITLE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|span|font|code|p|br|div|sub|sup|img|mark|cite)(?:\s[^<>]*)?/?>")
+_ENTRY_START = re.compile(r"<(item|entry)[\s>]")
 _DECLARES_GBK = re.compile(rb"""(?i)encoding=["']gb""")
 _AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|((?:&#(?:\d{1,9}|[xX][0-9a-fA-F]{1,8});)+)|&(?!\w+;)", re.S)
 
@@ -33,9 +34,14 @@ class Entry:
     link: str
     title: str
     author: str
-    date: str  # as written
+    published: str  # as written
+    updated: str
     html: str
     base: str  # of the relative links in `html`
+
+    @property
+    def date(self) -> str:
+        return self.published or self.updated
 
 
 @dataclass
@@ -64,7 +70,8 @@ def web_link(link: object, base: str = "") -> str:
 
 
 def plain_title(title: str, limit: int = MAX_TITLE) -> str:
-    return one_line(html.unescape(_TITLE_MARKUP.sub("", title)), limit)
+    is_markup = re.search(r"</|<br|<img ", title)  # "Why <div> soup hurts" is not
+    return one_line(html.unescape(_TITLE_MARKUP.sub("", title) if is_markup else title), limit)
 
 
 def body_text(markup: str) -> str:
@@ -89,22 +96,15 @@ def _paragraphs(text: str) -> str:
 
 
 def _xml_feed(text: str, url: str) -> FeedDocument:
-    import feedparser
-
-    text = _AMPERSAND.sub(_mend_ampersand, printable(text))
-    try:
-        parsed = feedparser.parse(
-            io.BytesIO(text.encode()),  # a stream: it would try anything else as a path or an address
-            response_headers={"content-type": "application/xml; charset=utf-8"},
-            sanitize_html=False,
-            resolve_relative_uris=False,
-        )
-    except (ValueError, OverflowError, RecursionError, LookupError) as error:
-        raise NotAFeed(f"the feed is too malformed to read ({type(error).__name__})") from None
+    text = printable(text)
+    parsed = _parse_xml(text)
     if not parsed.get("version") and not parsed.entries:
         raise NotAFeed("it is not an RSS, Atom or JSON feed")
-    if parsed.bozo and not parsed.entries and not re.search(r"</(rss|feed|rdf:RDF)>", text):
-        raise NotAFeed("the feed breaks off before its first entry")
+    raws = parsed.entries
+    if parsed.bozo or text.count("<![CDATA[") > text.count("]]>"):
+        raws = _one_by_one(text) or raws
+        if not any(raws) and not re.search(r"</(rss|feed|rdf:RDF)>", text):
+            raise NotAFeed("the feed breaks off before its first entry")
     site_url = web_link(parsed.feed.get("link"), url)
     base = url if web_link(url) else site_url  # a local file's links are relative to its site
 
@@ -118,12 +118,43 @@ def _xml_feed(text: str, url: str) -> FeedDocument:
             link=link,
             title=plain_title(raw.get("title", "")),
             author=one_line(raw.get("author", ""), MAX_NAME),
-            date=printable(raw.get("published") or dict.get(raw, "updated") or ""),
+            published=printable(raw.get("published", "")),
+            updated=printable(dict.get(raw, "updated", "")),
             html=printable(_paragraphs(body["value"]) if _is_plain(body) else body["value"]),
             base=web_link(body.get("base"), base) or link or base,
         )
 
-    return _collect(FeedDocument(plain_title(parsed.feed.get("title", ""), MAX_NAME), site_url), parsed.entries, read)
+    return _collect(FeedDocument(plain_title(parsed.feed.get("title", ""), MAX_NAME), site_url), raws, read)
+
+
+def _parse_xml(text: str) -> Any:
+    import feedparser
+
+    try:
+        return feedparser.parse(
+            # A stream: it would try anything else as a path or an address.
+            io.BytesIO(_AMPERSAND.sub(_mend_ampersand, text).encode()),
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (ValueError, OverflowError, RecursionError, LookupError, AssertionError):
+        return feedparser.FeedParserDict(version="malformed", bozo=True, feed={}, entries=[])
+
+
+def _one_by_one(text: str) -> list[Any]:
+    """A malformed feed's entries, each parsed alone, since an unclosed comment or CDATA swallows what follows.
+
+    None stands for one that cannot be read. That includes half an entry, which must wait to arrive whole.
+    """
+    root, first = re.search(r"<(rss|feed|rdf:RDF)\b[^<>]{0,4000}>", text), _ENTRY_START.search(text)
+    if not root or not first:
+        return []
+    opening, closing = (f"{root[0]}<channel>", "</channel></rss>") if root[1] == "rss" else (root[0], f"</{root[1]}>")
+    end = f"</{first[1]}>"
+    *whole, rest = text[first.start() :].split(end)
+    entries = (_parse_xml(opening + chunk + end + closing).entries for chunk in whole)
+    return [raw for found in entries for raw in found or [None]] + [None] * bool(_ENTRY_START.search(rest))
 
 
 def _mend_ampersand(found: re.Match[str]) -> str:
@@ -158,7 +189,8 @@ def _json_feed(text: str, url: str) -> FeedDocument:
             link=link,
             title=plain_title(str(raw.get("title") or "")),
             author=one_line("; ".join(str(name) for name in names if name), MAX_NAME),
-            date=printable(str(raw.get("date_published") or raw.get("date_modified") or "")),
+            published=printable(str(raw.get("date_published") or "")),
+            updated=printable(str(raw.get("date_modified") or "")),
             html=printable(raw.get("content_html") or _paragraphs(raw.get("content_text") or raw.get("summary") or "")),
             base=link or base,
         )

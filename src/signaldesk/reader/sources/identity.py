@@ -5,6 +5,8 @@ request, point all links at the home page, stamp entries with the current time, 
 and bodies. So five marks are compared, and a value that several entries share proves nothing.
 """
 
+import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -14,6 +16,9 @@ from turbohtml.extract import clean_url
 from signaldesk.core.text import fingerprint
 from signaldesk.reader.sources.feed_formats import Entry, body_text
 
+_SKETCH = 8
+_COMPARED = ("guid", "link", "title", "body", "date")
+
 
 class Marks(NamedTuple):
     """Hashes; empty where the entry has no such field."""
@@ -22,7 +27,9 @@ class Marks(NamedTuple):
     link: str
     title: str
     body: str
-    date: str
+    date: str  # of publication, which an edit leaves alone
+    # A sample of the body's sentences, to tell an edited body from another one.
+    sketch: str
 
     @property
     def content(self) -> tuple[str, str, str]:
@@ -30,9 +37,11 @@ class Marks(NamedTuple):
 
 
 def marks_of(entry: Entry) -> Marks:
-    link = clean_url(entry.link) or entry.link
-    values = (entry.guid, link, entry.title, body_text(entry.html) or entry.html, entry.date)
-    return Marks(*(fingerprint(value, length=12) if value else "" for value in values))
+    link, text = clean_url(entry.link) or entry.link, body_text(entry.html)
+    values = (entry.guid, link, entry.title, text or entry.html, entry.published)
+    hashes = {zlib.crc32(part.strip().encode()) for part in re.split(r"[。！？]|[.!?] ", text) if len(part) > 5}
+    sketch = " ".join(f"{number:x}" for number in sorted(hashes)[:_SKETCH])
+    return Marks._make([*(fingerprint(value, length=12) if value else "" for value in values), sketch])
 
 
 def distinct(document: Sequence[Marks]) -> list[int]:
@@ -64,15 +73,17 @@ def recognise(document: Sequence[Marks], stored: Mapping[str, Marks]) -> dict[in
 
     shared = _shared(document) | _shared(list(stored.values()))
     owners = {mark: entry_id for entry_id, marks in unclaimed.items() for mark in _telling(marks, shared)}
-    for position, marks in enumerate(document):
-        if position in known:
-            continue
-        votes = Counter(owners[mark] for mark in _telling(marks, shared) if mark in owners)
-        for entry_id, _ in votes.most_common():
-            if entry_id in unclaimed and _is_edit(unclaimed[entry_id], marks, shared):
-                known[position] = entry_id
-                del unclaimed[entry_id]
-                break
+    pairs = [
+        (likeness, position, entry_id)
+        for position, marks in enumerate(document)
+        if position not in known
+        for entry_id in {owners[mark] for mark in _telling(marks, shared) if mark in owners}
+        if (likeness := _likeness(unclaimed[entry_id], marks, shared))
+    ]
+    for _, position, entry_id in sorted(pairs, reverse=True):
+        if position not in known and entry_id in unclaimed:
+            known[position] = entry_id
+            del unclaimed[entry_id]
     return known
 
 
@@ -80,7 +91,7 @@ _Mark = tuple[str, str]  # a field's name and its value
 
 
 def _telling(marks: Marks, shared: set[_Mark]) -> list[_Mark]:
-    return [mark for mark in zip(Marks._fields, marks, strict=True) if mark[1] and mark not in shared]
+    return [mark for mark in zip(_COMPARED, marks, strict=False) if mark[1] and mark not in shared]
 
 
 def _shared(entries: Sequence[Marks]) -> set[_Mark]:
@@ -88,7 +99,18 @@ def _shared(entries: Sequence[Marks]) -> set[_Mark]:
     return {mark for mark, count in counts.items() if count > 1}
 
 
-def _is_edit(old: Marks, new: Marks, shared: set[_Mark]) -> bool:
+def _likeness(old: Marks, new: Marks, shared: set[_Mark]) -> int:
+    """Zero unless `new` is `old` in a changed form; higher for a surer match."""
     agree = {name for name, value in _telling(new, shared) if getattr(old, name) == value}
-    differ = sum(before != after for before, after in zip(old, new, strict=True))
-    return {"guid", "link"} <= agree or (len(agree) >= 2 and len(agree) >= differ)
+    differ = {name for name in _COMPARED if getattr(old, name) != getattr(new, name)}
+    before, after = set(old.sketch.split()), set(new.sketch.split())
+    in_common = len(before & after)
+    is_reissue = {"title", "body"} <= agree and in_common >= 3  # there is nothing new to read
+    # Bodies that share a template overlap too, so it takes much overlap unless GUID and link agree.
+    if "body" in differ and in_common >= (
+        1 if {"guid", "link"} <= agree else max(2, 0.7 * len(before), 0.7 * len(after))
+    ):
+        agree, differ = agree | {"body"}, differ - {"body"}
+    if is_reissue or len(agree) >= max(2, len(differ)):
+        return len(agree) + (5 if {"title", "body"} <= agree else 0)
+    return 0

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from signaldesk.clients.chat_completions import Fault
 from signaldesk.core.errors import InputError
@@ -34,7 +34,7 @@ _FORMAT = (
 # Asked to write English, models translate the categories too.
 _CATEGORY_STEMS = {
     **dict.fromkeys(("方法", "method"), "方法论"),
-    **dict.fromkeys(("工具", "tool"), "工具实践"),
+    **dict.fromkeys(("工具", "教程", "实践", "tool", "tutorial"), "工具实践"),
     **dict.fromkeys(("技术", "tech"), "技术解析"),
     **dict.fromkeys(("观点", "opinion", "comment"), "观点评论"),
     **dict.fromkeys(("资讯", "新闻", "news"), "资讯"),
@@ -46,6 +46,12 @@ def _category(value: object) -> object:
     if not isinstance(value, str) or "|" in value:  # the list of choices, echoed
         return value
     return next((name for stem, name in _CATEGORY_STEMS.items() if fold(value).startswith(stem)), value)
+
+
+def _has_words(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        raise ValueError("must not be empty")
+    return text
 
 
 def _clip(limit: int) -> BeforeValidator:
@@ -68,14 +74,14 @@ _Term = Annotated[str, Field(max_length=60), _clip(60)]
 
 
 class SummaryReply(BaseModel):
-    summary: Annotated[str, Field(min_length=1, max_length=1000), _clip(1000)]
+    summary: Annotated[str, Field(min_length=1, max_length=1000), _clip(1000), AfterValidator(_has_words)]
     highlights: Annotated[
         list[Annotated[str, Field(max_length=300), _clip(300)]], Field(max_length=6), _clip_list(6, terms=False)
     ]
     keywords: Annotated[list[_Term], Field(max_length=10), _clip_list(10, terms=True)]
     topics: Annotated[list[_Term], Field(max_length=6), _clip_list(6, terms=True)]
     category: Annotated[Category, BeforeValidator(_category)]
-    worth_keeping: bool
+    worth_keeping: Annotated[bool, BeforeValidator(lambda value: {"是": True, "否": False}.get(str(value), value))]
     reason: Annotated[str, Field(max_length=300), _clip(300)]
 
 

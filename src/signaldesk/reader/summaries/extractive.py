@@ -21,6 +21,11 @@ _LEANS_BACK = re.compile(
     r"(?i)(?:但|而|这|那|它|他|她|所以|因此|于是|不过)|(?:but|and|so|this|that|it|he|she|they|these|then)\b"
 )
 _SUMS_UP = re.compile(r"(?i)总之|总的来说|结论|结果|关键|in short|the result|we found|the key|the lesson")
+_APPEAL = re.compile(
+    r"(?i)点击.{0,6}(?:蓝字|关注|原文)|关注(?:我们|公众号)|设为星标|扫码(?:加|关注)|长按.{0,6}二维码|点个?在看|转载请"
+    r"|版权(?:所有|声明)|责任编辑|appeared first on"
+    r"|all rights reserved|follow us on|share this|(?:sign up for|subscribe to) (?:our|the|my) "
+)
 _REASONS: dict[Language, dict[str, str]] = {
     "zh": {
         "lasting": "篇幅充实，讲的是方法或技术。",
@@ -57,7 +62,8 @@ def _as_cue(term: str) -> str:
 
 
 def summarize(article: Article, language: Language, interest_topics: Sequence[str] = ()) -> Summarized:
-    text = excerpt(article.text, article.markdown, _BUDGET).replace(GAP, "")
+    whole = excerpt(article.text, article.markdown, _BUDGET).replace(GAP, "")
+    text = _prose(whole, article.markdown) or whole
     terms, cues = keywords(article.title, text, most=12), _Cues(article.title, text)
     category = _category(cues)
     if cues.weight(lexicon().promotion) >= 3:
@@ -79,6 +85,13 @@ def summarize(article: Article, language: Language, interest_topics: Sequence[st
         reason=_REASONS[language][why],
     )
     return Summarized(summary=summary, summarizer=NAME)
+
+
+def _prose(text: str, markdown: str) -> str:
+    """Without code, and without the lines that ask the reader to follow, share or subscribe."""
+    code = {line.strip() for block in markdown.split("```")[1::2] for line in block.splitlines()}
+    lines = (line.strip() for line in text.splitlines())
+    return "\n".join(line for line in lines if line not in code and not (len(line) < 200 and _APPEAL.search(line)))
 
 
 def _category(cues: _Cues) -> Category:
