@@ -3,31 +3,25 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from functools import cache
-from typing import Any, Generic, Self
+from dataclasses import dataclass
+from typing import Generic, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
-from sqlalchemy import Connection
 
-from signaldesk.clients import http
 from signaldesk.clients.addresses import redact
-from signaldesk.clients.chat_completions import Fault, Reply, complete
+from signaldesk.clients.chat_completions import Fault, Reply
 from signaldesk.core.db import Database
 from signaldesk.core.errors import ServiceError, SignaldeskError
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import fingerprint
-from signaldesk.llm import replies, store
-from signaldesk.llm.budget import Budget, estimate_tokens
+from signaldesk.llm import store
+from signaldesk.llm.calls import ABOUT_THE_TEXT, Caller, Question
 from signaldesk.llm.providers import Provider
 from signaldesk.llm.replies import M
 
 _DOUBT_AFTER = 3  # different questions failing with no success between them
 _FATAL = (Fault.BAD_KEY, Fault.NO_BALANCE, Fault.NOT_FOUND)
-_ABOUT_THE_TEXT = (Fault.REFUSED, Fault.TOO_LONG)
 _PASSING = (Fault.UNREACHABLE, Fault.TIMEOUT, Fault.SERVER_ERROR)
 _REMEDIES = {
     Fault.BAD_KEY: "Check LLM_API_KEY.",
@@ -57,16 +51,6 @@ class Answer(Generic[M]):
     cached: bool
 
 
-@dataclass
-class _Question(Generic[M]):
-    function: str
-    reply_type: type[M]
-    messages: list[dict[str, str]]
-    key: str | None  # in the cache; a check on the provider has none, and jumps the queue
-    max_tokens: int | None = None  # unless the dialect is to say
-    correction: list[dict[str, str]] = field(default_factory=list)
-
-
 class _Pong(BaseModel):
     pass
 
@@ -85,12 +69,9 @@ class Gateway:
         max_retries: int,
     ) -> None:
         self.model = provider.model
-        self._db, self._provider, self._job_id = db, provider, job_id
+        self._db, self._provider = db, provider
+        self._caller = Caller(db, provider, settings, job_id=job_id, timeout=timeout)
         self._timeout, self._max_retries = timeout, max_retries
-        zone = settings.timezone
-        self._today: Callable[[], str] = lambda: datetime.now(zone).date().isoformat()
-        self._budget = Budget(db, settings.llm_daily_token_budget, self._today)
-        self._session = http.new_session()
         self._stopped: ServiceError | None = None
         self._failing: set[str | None] = set()
         self._probing = asyncio.Lock()
@@ -100,7 +81,7 @@ class Gateway:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._session.close()
+        await self._caller.close()
 
     async def ask(
         self,
@@ -122,10 +103,9 @@ class Gateway:
                 return Answer(reply_type.model_validate(known.reply), cached=True)
             # Fixed instructions come first, for the providers' prefix caches.
             messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-            question = _Question(function, reply_type, messages, key if use_cache else None)
-            return Answer(
-                await self._persist(question, self._max_retries if max_retries is None else max_retries), cached=False
-            )
+            question = Question(function, reply_type, messages, key if use_cache else None)
+            value = await self._persist(question, self._max_retries if max_retries is None else max_retries)
+            return Answer(value, cached=False)
 
     def stop(self, reason: ServiceError) -> None:
         """Questions that have not been sent yet fail with `reason`."""
@@ -136,17 +116,16 @@ class Gateway:
         messages = [{"role": "user", "content": 'Reply with this JSON object: {"ok": true}'}]
         tries = 0
         while True:
-            reply, _ = await self._call(_Question("check_provider", _Pong, messages, None, max_tokens=32))
+            reply, _ = await self._caller.call(Question("check_provider", _Pong, messages, None, max_tokens=32))
             if reply.fault in (None, Fault.INVALID, Fault.CUT_OFF):
                 return
             tries += 1
-            if reply.fault not in (*_PASSING, Fault.BUSY) or tries > (
-                1 if reply.fault is Fault.TIMEOUT else self._max_retries + 2
-            ):
+            retries = 1 if reply.fault is Fault.TIMEOUT else self._max_retries + 2
+            if reply.fault not in (*_PASSING, Fault.BUSY) or tries > retries:
                 raise self._unusable(reply)
             await asyncio.sleep(_backoff(tries + 1))
 
-    async def _persist(self, question: _Question[M], max_retries: int) -> M:
+    async def _persist(self, question: Question[M], max_retries: int) -> M:
         limit, failures, refusals = self._provider.limit, 0, 0
         while True:
             # The slot is held until the reply is stored, so a crash loses only what is in flight.
@@ -165,18 +144,18 @@ class Gateway:
                 else:
                     failures, wait = failures + 1, 0
                     await self._note_failure(question, reply)
-                    if failures > max_retries or reply.fault in (*_ABOUT_THE_TEXT, Fault.BAD_REQUEST, Fault.BUSY):
+                    if failures > max_retries or reply.fault in (*ABOUT_THE_TEXT, Fault.BAD_REQUEST, Fault.BUSY):
                         raise AskFailed(reply.fault, reply.detail)
                     if reply.fault in _PASSING:
                         await asyncio.sleep(min(reply.retry_after or _backoff(failures), self._timeout))
             await asyncio.sleep(wait)
 
-    async def _call_unless_stopped(self, question: _Question[M]) -> tuple[Reply, M | None]:
+    async def _call_unless_stopped(self, question: Question[M]) -> tuple[Reply, M | None]:
         async with self._probing:  # no new call while the provider is in doubt
             if self._stopped:
                 raise self._stopped
         try:
-            reply, value = await self._call(question)
+            reply, value = await self._caller.call(question)
             if reply.fault in _FATAL:
                 raise self._unusable(reply)
         except ServiceError as error:
@@ -188,7 +167,7 @@ class Gateway:
             self._failing.clear()
         return reply, value
 
-    async def _note_failure(self, question: _Question[M], reply: Reply) -> None:
+    async def _note_failure(self, question: Question[M], reply: Reply) -> None:
         """Prepare the next try, and tell a bad text from a bad provider by asking it something harmless."""
         if reply.fault is Fault.INVALID:
             self._provider.dialect.saw_invalid_reply()
@@ -199,13 +178,12 @@ class Gateway:
                     "content": f"That cannot be used: {reply.detail}. Reply with the corrected JSON object only.",
                 },
             ]
-        elif reply.fault not in (*_ABOUT_THE_TEXT, Fault.CUT_OFF):
+        elif reply.fault not in (*ABOUT_THE_TEXT, Fault.CUT_OFF):
             (self._provider.limit.timed_out if reply.fault is Fault.TIMEOUT else self._provider.limit.failed)()
             self._failing.add(question.key)
+            enough = 1 if reply.fault is Fault.UNREACHABLE else _DOUBT_AFTER
             async with self._probing:
-                if not self._stopped and len(self._failing) >= (
-                    1 if reply.fault is Fault.UNREACHABLE else _DOUBT_AFTER
-                ):
+                if not self._stopped and len(self._failing) >= enough:
                     try:
                         await self.probe()
                     except ServiceError as error:
@@ -222,53 +200,6 @@ class Gateway:
         self._busy_since = self._busy_since or time.monotonic()
         return time.monotonic() + wait - self._busy_since <= patience
 
-    async def _call(self, question: _Question[M]) -> tuple[Reply, M | None]:
-        """One call, repeated only to shed a request field that the provider does not know."""
-        dialect = self._provider.dialect
-        while True:
-            max_tokens = question.max_tokens or dialect.max_tokens
-            fields = dialect.fields(_schema(question.reply_type), max_tokens)
-            reply, value = await self._send(question, fields, max_tokens)
-            if reply.fault is Fault.CUT_OFF:
-                dialect.ran_out_at(max_tokens)
-            if reply.fault is not Fault.BAD_REQUEST or not dialect.adapt(fields, reply.detail):
-                return reply, value
-
-    async def _send(self, question: _Question[M], fields: dict[str, Any], max_tokens: int) -> tuple[Reply, M | None]:
-        messages = question.messages + question.correction
-        prompt = "".join(message["content"] for message in messages)
-        async with self._budget.allowance(prompt, max_tokens):
-            started = time.time()
-            reply = await complete(self._session, self.model, {"messages": messages, **fields}, self._timeout)
-            value = None
-            if reply.fault is None:
-                try:
-                    value = replies.parse(reply.content, question.reply_type)
-                except replies.InvalidReply as error:
-                    reply = replace(reply, fault=Fault.INVALID, detail=str(error))
-            # A provider that reports no usage must not escape the budget.
-            prompt_tokens = reply.prompt_tokens or (estimate_tokens(prompt) if reply.content else 0)
-            completion_tokens = reply.completion_tokens or estimate_tokens(reply.content)
-            call = store.Call(
-                self._job_id,
-                question.function,
-                self.model.name,
-                started,
-                time.time() - started,
-                prompt_tokens,
-                completion_tokens,
-                reply.fault,
-                reply.detail,
-            )
-
-            def record(conn: Connection) -> None:
-                store.log(conn, call, self._today())
-                if question.key and (value is not None or reply.fault in _ABOUT_THE_TEXT):
-                    store.remember(conn, question.key, value or reply.detail, reply.fault, started)
-
-            await self._db.write(record)
-        return reply, value
-
     def _unusable(self, reply: Reply) -> ProviderUnusable:
         remedy = _REMEDIES.get(
             reply.fault or Fault.SERVER_ERROR, "Check LLM_API_URL, the network and the provider's status."
@@ -281,8 +212,3 @@ class Gateway:
 
 def _backoff(tries: int) -> float:
     return min(8.0, 0.25 * 2.0 ** min(tries - 1, 5)) * random.uniform(0.75, 1.25)
-
-
-@cache
-def _schema(reply_type: type[BaseModel]) -> dict[str, Any]:
-    return reply_type.model_json_schema()

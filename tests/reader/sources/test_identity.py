@@ -62,6 +62,10 @@ CASES = {
         [all_with("a", link=HOME, title="Weather"), all_with("b", link=HOME, title="Weather")],
         [1, 1],
     ),
+    "a daily page from a template": (
+        [[e(name, link=HOME, title="t", html=f"{LONG}今天是星期{name}。")] for name in "ab"],
+        [1, 1],
+    ),
     "a weekly thread": ([all_with("a", title="Ask", html="Rules"), all_with("b", title="Ask", html="Rules")], [1, 1]),
     "nothing but bodies": ([all_with(names, guid="", link="", title="", date="") for names in ("ab", "bc")], [2, 1]),
 }

@@ -90,13 +90,14 @@ def hides_the_rest(body: str, whole_page: str, declared: bool) -> bool:
     end = whole_page.find(last_line := body.rpartition("\n")[2][-30:])
     after = whole_page[end + len(last_line) :][:300] if end >= 0 else ""
     # Metered sites declare a paywall on pages that they serve whole, so that alone counts for less.
-    return word_count(body) < (_EXCERPT if _PAYWALL.search(after) else _NOTICE if declared else 0)
+    asks = _PAYWALL.search(after) or re.search("(?im)^member-only story$", whole_page)
+    return word_count(body) < (_EXCERPT if asks else _NOTICE if declared else 0)
 
 
 def is_relayed_block_page(text: str, title: str) -> bool:
     """For a feed's own text, where bridges pass on what they were shown. Erasing it takes strong evidence."""
     phrases = _block_phrases(text)
-    opens_with_one = bool(phrases) and phrases[0].start() < 15 and word_count(text) < _SHORT_POST
+    opens_with_one = bool(phrases) and phrases[0].start() < 8 and word_count(text) < _SHORT_POST
     return (len(phrases) > 1 or opens_with_one) and not _names(text, title)
 
 

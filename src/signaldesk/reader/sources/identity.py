@@ -106,10 +106,9 @@ def _likeness(old: Marks, new: Marks, shared: set[_Mark]) -> int:
     before, after = set(old.sketch.split()), set(new.sketch.split())
     in_common = len(before & after)
     is_reissue = {"title", "body"} <= agree and in_common >= 3  # there is nothing new to read
-    # Bodies that share a template overlap too, so it takes much overlap unless GUID and link agree.
-    if "body" in differ and in_common >= (
-        1 if {"guid", "link"} <= agree else max(2, 0.7 * len(before), 0.7 * len(after))
-    ):
+    # Editions of a daily post share a template. Overlap is no evidence against a new GUID with a new date.
+    needed = 1 if {"guid", "link"} <= agree else max(2, 0.7 * len(before), 0.7 * len(after))
+    if "body" in differ and in_common >= needed and not {"guid", "date"} <= differ:
         agree, differ = agree | {"body"}, differ - {"body"}
     if is_reissue or len(agree) >= max(2, len(differ)):
         return len(agree) + (5 if {"title", "body"} <= agree else 0)
