@@ -16,7 +16,7 @@ _MARKS = {"ok": ("ok", "green"), "skipped": ("--", None), "warning": ("warn", "y
 
 
 def demo(feeds: Feeds = None, as_json: AsJson = False) -> None:
-    """Try it: a real run on sample feeds, in a throw-away home, with no model and no network."""
+    """Try a run on sample feeds. It uses a throw-away home and no model."""
     with open_app(as_json) as own:
         from signaldesk.reader.runs import start
         from signaldesk.setup.demo import throwaway

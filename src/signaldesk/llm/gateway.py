@@ -170,6 +170,7 @@ class Gateway:
     async def _note_failure(self, question: Question[M], reply: Reply) -> None:
         """Prepare the next try, and tell a bad text from a bad provider by asking it something harmless."""
         if reply.fault is Fault.INVALID:
+            self._provider.limit.failed()  # these are paid for, so a model that only talks nonsense gets few
             self._provider.dialect.saw_invalid_reply()
             question.correction = [
                 {"role": "assistant", "content": reply.content[:2000] or "(empty)"},

@@ -114,15 +114,18 @@ def test_relative_links_in_a_body_are_made_absolute(desk, site):
 
 
 def test_a_host_that_allows_a_few_requests_a_run_is_read_in_turns(desk, site):
+    today = []
+
     def rationed(request):
-        if len(site.requests) > 8:
+        today.append(request)
+        if len(today) > 8:
             return web.Response(status=429, headers={"Retry-After": "60"})
         return rss(request.path)
 
     desk.subscribe(*(site.serve(f"/{n}", rationed) for n in range(20)))
     for _ in range(3):
         titles = desk.run().titles
-        site.requests.clear()
+        today.clear()
         with desk.app.db.writing() as conn:  # a day passes
             conn.execute(feeds.update().values(retry_at=None))
     assert len(titles) == 20
