@@ -101,12 +101,10 @@ async def complete(session: aiohttp.ClientSession, model: Model, body: dict[str,
         if isinstance(error, aiohttp.ClientConnectorError):
             fault = Fault.UNREACHABLE
         return Reply(fault=fault, detail=http.describe(error, seconds))
-    if len(model.key) >= 12:  # a short one is a placeholder, and may well be a word of the reply
-        text = text.replace(model.key, "***")  # some providers quote a key that they reject
-    return interpret(response.status, text, http.retry_after(response.headers))
+    return interpret(response.status, text, http.retry_after(response.headers), key=model.key)
 
 
-def interpret(status: int, text: str, retry_after: float | None = None) -> Reply:
+def interpret(status: int, text: str, retry_after: float | None = None, *, key: str = "") -> Reply:
     try:
         answer = json.loads(text)
     except (ValueError, RecursionError):
@@ -116,7 +114,9 @@ def interpret(status: int, text: str, retry_after: float | None = None) -> Reply
     error = _error_of(answer)
     if status != 200 or error:
         message = str(error.get("message") or text)
-        codes = [str(error[key]) for key in ("code", "type") if error.get(key)]
+        if len(key) >= 8:  # some providers quote a key that they reject; a shorter one is a placeholder
+            message = message.replace(key, "***")
+        codes = [str(error[name]) for name in ("code", "type") if error.get(name)]
         detail = one_line(f"HTTP {status} {codes[0] if codes else ''}: {message}", 300).replace(" :", ":", 1)
         return Reply(fault=_classify(status, codes, message), detail=detail, retry_after=retry_after)
     try:
