@@ -64,6 +64,7 @@ class FilterInput(BaseModel):
 _FIELDS = fields_of(FilterInput)
 # We fill in a summary's title and url ourselves, so those are known before any call.
 _FROM_THE_MODEL = frozenset(name for name in _FIELDS if name.startswith("summary")) - {"summary.title", "summary.url"}
+_FROM_THE_TEXT = frozenset(name for name in _FIELDS if name.startswith(("summary", "article", "item.content_html")))
 
 
 def load_context(home: Home, given: dict[str, Any] | Path | None = None) -> Context:
@@ -115,8 +116,7 @@ def needs_summary(rules: Sequence[Rule], item: Item, article: Article, context: 
 
 def drops_unread(rules: Sequence[Rule], item: Item, context: Context) -> bool:
     """Whether the rules drop the item on its source, title or address alone."""
-    unknown = {name for name in _FIELDS if name.startswith(("summary", "article", "item.content_html"))}
-    return engine.drops_regardless(rules, FilterInput(item=item, context=context).model_dump(), unknown)
+    return engine.drops_regardless(rules, FilterInput(item=item, context=context).model_dump(), _FROM_THE_TEXT)
 
 
 def judge(

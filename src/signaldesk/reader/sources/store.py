@@ -15,7 +15,7 @@ from signaldesk.reader.extraction.markup import absolute_links
 from signaldesk.reader.ledger import ledger
 from signaldesk.reader.sources import identity
 from signaldesk.reader.sources.dates import parse_date
-from signaldesk.reader.sources.feed_formats import FeedDocument
+from signaldesk.reader.sources.feed_formats import Entry, FeedDocument
 from signaldesk.reader.sources.items import Fetched, make_item
 from signaldesk.reader.sources.models import FeedAddress, Waiting
 
@@ -119,21 +119,22 @@ def record_failure(conn: Connection, feed: str, error: str, wait: float, *, had_
 
 
 @dataclass(frozen=True)
+class _PreparedEntry:
+    marks: identity.Marks
+    published_at: float | None
+    content: dict[str, Any]  # the columns that an edit replaces
+
+
+@dataclass(frozen=True)
 class Prepared:
     """A feed's document, with all the slow work done, so that saving it holds the write lock briefly."""
 
     head: dict[str, Any]
-    marks: list[identity.Marks]
-    contents: list[dict[str, Any]]
-    published: list[float | None]
+    entries: list[_PreparedEntry]
 
 
 def prepare(document: FeedDocument, validators: Validators, zone: tzinfo) -> Prepared:
-    marks = [identity.marks_of(entry) for entry in document.entries]
-    head = {"own_title": document.title, "site_url": document.site_url, "unreadable": document.unreadable}
-    prepared = Prepared(head | vars(validators), [], [], [])
-    for index in identity.distinct(marks):
-        entry = document.entries[index]
+    def one(entry: Entry, marks: identity.Marks) -> _PreparedEntry:
         fields = {
             "id": entry.guid,
             "link": entry.link,
@@ -141,13 +142,14 @@ def prepare(document: FeedDocument, validators: Validators, zone: tzinfo) -> Pre
             "author": entry.author,
             "date": entry.date,
         }
+        content = {"marks": list(marks), "entry": fields, "content_html": absolute_links(entry.html, entry.base)}
         date = parse_date(entry.date, zone, chinese=has_cjk(entry.title + document.title))
-        prepared.marks.append(marks[index])
-        prepared.contents.append(
-            {"marks": list(marks[index]), "entry": fields, "content_html": absolute_links(entry.html, entry.base)}
-        )
-        prepared.published.append(date.timestamp() if date else None)
-    return prepared
+        return _PreparedEntry(marks, date.timestamp() if date else None, content)
+
+    all_marks = [identity.marks_of(entry) for entry in document.entries]
+    head = {"own_title": document.title, "site_url": document.site_url, "unreadable": document.unreadable}
+    entries = [one(document.entries[index], all_marks[index]) for index in identity.distinct(all_marks)]
+    return Prepared(head | vars(validators), entries)
 
 
 def save(conn: Connection, feed: str, document: Prepared) -> None:
@@ -156,17 +158,15 @@ def save(conn: Connection, feed: str, document: Prepared) -> None:
     record_success(conn, feed, **document.head)
     rows = conn.execute(sa.select(feed_entries.c.item_id, feed_entries.c.marks).where(feed_entries.c.feed_id == feed))
     stored = {row.item_id: identity.Marks(*row.marks) for row in rows}
-    known = identity.recognise(document.marks, stored)
+    known = identity.recognise([entry.marks for entry in document.entries], stored)
     at, new, edited = now(conn), [], []
-    for position, (marks, content, published) in enumerate(
-        zip(document.marks, document.contents, document.published, strict=True)
-    ):
+    for position, entry in enumerate(document.entries):
         if position not in known:
             first_seen = at - position / 1000  # undated entries keep the feed's order
-            times = {"published_at": published, "sort_at": min(published or first_seen, first_seen)}
-            new.append({"item_id": fingerprint(feed, *marks), "feed_id": feed, **times, **content})
-        elif stored[known[position]] != marks:
-            edited.append({"known": known[position], **content})
+            times = {"published_at": entry.published_at, "sort_at": min(entry.published_at or first_seen, first_seen)}
+            new.append({"item_id": fingerprint(feed, *entry.marks), "feed_id": feed, **times, **entry.content})
+        elif stored[known[position]] != entry.marks:
+            edited.append({"known": known[position], **entry.content})
     if new:
         conn.execute(upsert(conn, feed_entries).on_conflict_do_nothing(), new)
     if edited:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from signaldesk.core.settings import Language
 from signaldesk.core.text import CJK, fold, has_cjk, one_line, sentences, word_count
@@ -57,6 +58,7 @@ def _spaced(text: str) -> str:
     return " " + " ".join(re.findall(rf"[{CJK}]+|[^\W_{CJK}]+[+#]*", fold(text))) + " "
 
 
+@lru_cache(maxsize=4096)  # the same few hundred cues serve every article
 def _as_cue(term: str) -> str:
     return _spaced(term).strip() or "\0" if has_cjk(term) else _spaced(term)
 
