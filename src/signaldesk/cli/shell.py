@@ -4,9 +4,10 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -15,6 +16,22 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound="BaseModel")
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+
+
+class WithLists(TyperCommand):
+    """A command whose list options take every word up to the next option: `--ids 1 2` as `--ids 1 --ids 2`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        lists = {name for parameter in self.params if parameter.multiple for name in parameter.opts}
+        spelt_out: list[str] = []
+        current = None
+        for word in args:
+            if word.startswith("-"):
+                current = name if (name := word.partition("=")[0]) in lists else None
+            elif current and spelt_out[-1] != current:
+                spelt_out.append(current)
+            spelt_out.append(word)
+        return super().parse_args(ctx, spelt_out)
 
 
 def group(help_text: str) -> typer.Typer:

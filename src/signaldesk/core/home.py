@@ -66,6 +66,30 @@ class Home:
         return self.root / "configs" / "term_watchlist.json"
 
     @property
+    def aliases(self) -> Path:
+        return self.root / "configs" / "term_aliases.json"
+
+    @property
+    def stopwords(self) -> Path:
+        return self.root / "configs" / "term_stopwords.json"
+
+    @property
+    def cleanup_policy(self) -> Path:
+        return self.root / "configs" / "term_cleanup_policy.json"
+
+    @property
+    def change_log(self) -> Path:
+        return self.root / "configs" / "term_change_log.json"
+
+    @property
+    def term_index(self) -> Path:
+        return self.root / "data" / "term_index"
+
+    @property
+    def term_review(self) -> Path:
+        return self.root / "outputs" / "term_index" / "review"
+
+    @property
     def summary_prompt(self) -> Path:
         return self.root / "outputs" / "prompts" / "llm-summary-prompt.txt"
 

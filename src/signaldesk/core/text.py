@@ -1,6 +1,7 @@
 """Text helpers that treat Chinese and English alike."""
 
 import hashlib
+import math
 import re
 import unicodedata
 
@@ -13,6 +14,7 @@ _SENTENCE_END = re.compile(
     r"""(?<=[。！？])(?![”’」』）。！？])|(?<=[。！？][”’」』）])"""
     r"""|(?:(?<=[.!?])|(?<=[.!?]["”’)]))(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)\s+(?=[^a-z])"""
 )
+_BREAKS = [re.compile(kind) for kind in (r"\n\n", r"\n", r"[。！？][”’」』）]?|[.!?]\s", r"[，；、,;\s]")]
 _CHARACTERS_PER_WORD = 1.7
 
 
@@ -50,6 +52,19 @@ def word_count(text: str, most: int = 1000) -> int:
 
 def sentences(paragraph: str) -> list[str]:
     return [s for part in _SENTENCE_END.split(paragraph) if (s := part.strip())]
+
+
+def chunks(text: str, size: int) -> list[str]:
+    """All of `text` in pieces of at most `size` characters and of like length, cut at the best break in reach."""
+    pieces, start = [], 0
+    while (left := len(text) - start) > size:
+        even = math.ceil(left / math.ceil(left / size))
+        low, high = start + even * 2 // 3, start + min(size, even * 4 // 3)
+        ends = next(filter(None, ([m.end() for m in kind.finditer(text, low, high)] for kind in _BREAKS)), [])
+        end = min(ends, key=lambda at: abs(at - start - even), default=start + even)
+        pieces.append(text[start:end])
+        start = end
+    return [piece for part in (*pieces, text[start:]) if (piece := part.strip())]
 
 
 def fingerprint(*parts: object, length: int = 16) -> str:

@@ -126,7 +126,7 @@ def test_nothing_is_marked_until_the_payload_file_is_written(desk, freshrss, mod
 
 
 def test_an_item_that_trips_the_extractor_costs_only_itself(desk, freshrss, monkeypatch):
-    from signaldesk.reader.extraction import markup
+    from signaldesk.core import markup
 
     real = markup.render
     monkeypatch.setattr(markup, "render", lambda html, base: 1 / 0 if "a001" in html else real(html, base))

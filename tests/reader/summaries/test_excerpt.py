@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signaldesk.reader.extraction.markup import render
+from signaldesk.core.markup import render
 from signaldesk.reader.summaries.excerpt import GAP, excerpt
 
 

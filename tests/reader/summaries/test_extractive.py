@@ -2,7 +2,7 @@ from importlib.resources import files
 
 import pytest
 
-from signaldesk.reader.extraction.markup import render
+from signaldesk.core.markup import render
 from signaldesk.reader.models import Article
 from signaldesk.reader.sources.feed_formats import parse_feed
 from signaldesk.reader.summaries.extractive import summarize

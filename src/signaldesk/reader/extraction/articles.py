@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from signaldesk.clients.fetcher import Fetcher, FetchError
+from signaldesk.core import markup
 from signaldesk.core.db import Database, Json, metadata, upsert
 from signaldesk.core.errors import explain
+from signaldesk.core.markup import Body
 from signaldesk.core.text import fingerprint
-from signaldesk.reader.extraction import markup, quality
-from signaldesk.reader.extraction.markup import Body, Page
+from signaldesk.reader.extraction import quality
+from signaldesk.reader.extraction.pages import Page, read_page
 from signaldesk.reader.models import Article, Item, QualityFlags
 
 # A page's text changes with every view counter. Keeping it keeps its summary in the cache.
@@ -102,7 +104,7 @@ async def extract(item: Item, fetcher: Fetcher, db: Database) -> Article:
             paywalled=error.status == _PAYMENT_REQUIRED,
         )
     try:
-        page = await asyncio.to_thread(markup.read_page, response.body, response.charset, response.url)
+        page = await asyncio.to_thread(read_page, response.body, response.charset, response.url)
     except Exception as error:  # a page that trips the extractor must not cost the teaser
         return teaser.article(error=explain(error), unseen=True)
     article = teaser.with_page(page)

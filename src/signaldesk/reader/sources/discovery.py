@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from signaldesk.clients.addresses import redact
 from signaldesk.clients.fetcher import Fetcher, FetchError, Response, same_server
 from signaldesk.core.errors import InputError, ServiceError
-from signaldesk.reader.extraction.markup import parse_page
+from signaldesk.core.markup import parse_page
 from signaldesk.reader.sources import opml
 from signaldesk.reader.sources.feed_formats import FeedDocument, NotAFeed, parse_feed, web_link
 from signaldesk.reader.sources.models import FeedAddress

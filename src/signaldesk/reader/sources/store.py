@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 
 from signaldesk.clients.addresses import redact
 from signaldesk.core.db import Json, batches, metadata, now, upsert
+from signaldesk.core.markup import absolute_links
 from signaldesk.core.text import fingerprint, has_cjk
-from signaldesk.reader.extraction.markup import absolute_links
 from signaldesk.reader.ledger import ledger
 from signaldesk.reader.sources import identity
 from signaldesk.reader.sources.dates import parse_date

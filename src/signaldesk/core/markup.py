@@ -1,7 +1,6 @@
-"""HTML to plain text and Markdown, and the article within a web page."""
+"""HTML to plain text and Markdown."""
 
 import re
-import warnings
 from dataclasses import dataclass
 
 import turbohtml
@@ -11,7 +10,6 @@ from signaldesk.core.text import printable
 _NOT_CONTENT = "script, style, noscript, iframe, form, svg, template, figure.enclosure"
 _TEXT = turbohtml.PlainText(bullet="- ")
 _MAY_BE_RELATIVE = re.compile(r"""(?:href|src)\s*=\s*+["']?+(?!https?:)""", re.I)
-_PAID = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
 _NOT_WEB = re.compile(r"\s*+(?!https?:|mailto:)[\w\s+.-]++:", re.I)
 
 
@@ -19,16 +17,6 @@ _NOT_WEB = re.compile(r"\s*+(?!https?:|mailto:)[\w\s+.-]++:", re.I)
 class Body:
     text: str = ""
     markdown: str = ""
-
-
-@dataclass(frozen=True)
-class Page:
-    title: str
-    body: Body
-    # All that a visitor sees: block pages and paywalls speak outside the article.
-    visible_text: str
-    declares_paywall: bool
-    has_scripts: bool  # which may fill it in a browser
 
 
 def absolute_links(markup: str, base: str) -> str:
@@ -65,30 +53,3 @@ def parse_page(data: bytes, charset: str | None) -> turbohtml.Document:
         return turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
     except LookupError:  # charset=utf8mb4
         return parse_page(data, None)
-
-
-def read_page(data: bytes, charset: str | None, url: str) -> Page:
-    document = parse_page(data, charset)
-    source = document.serialize()
-    # WeChat hides the body until a script has run, so extractors take it for boilerplate.
-    wechat = document.select_one("#js_content")
-    title = document.select_one("title")
-    return Page(
-        title=printable(title.text).strip() if title else "",
-        body=render(wechat.inner_html if wechat else _main_content(source), url),
-        visible_text=printable(document.to_text()),
-        declares_paywall=_PAID.search(source) is not None,
-        has_scripts="<script" in source,
-    )
-
-
-def _main_content(source: str) -> str:
-    with warnings.catch_warnings(action="ignore"):  # its downloader, which we do not use, warns on import
-        import trafilatura
-
-    return (
-        trafilatura.extract(
-            source, output_format="html", include_comments=False, include_formatting=True, include_links=True
-        )
-        or ""
-    )

@@ -1,0 +1,47 @@
+"""The article within a web page."""
+
+import re
+import warnings
+from dataclasses import dataclass
+
+from signaldesk.core.markup import Body, parse_page, render
+from signaldesk.core.text import printable
+
+_PAID = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    body: Body
+    # All that a visitor sees: block pages and paywalls speak outside the article.
+    visible_text: str
+    declares_paywall: bool
+    has_scripts: bool  # which may fill it in a browser
+
+
+def read_page(data: bytes, charset: str | None, url: str) -> Page:
+    document = parse_page(data, charset)
+    source = document.serialize()
+    # WeChat hides the body until a script has run, so extractors take it for boilerplate.
+    wechat = document.select_one("#js_content")
+    title = document.select_one("title")
+    return Page(
+        title=printable(title.text).strip() if title else "",
+        body=render(wechat.inner_html if wechat else _main_content(source), url),
+        visible_text=printable(document.to_text()),
+        declares_paywall=_PAID.search(source) is not None,
+        has_scripts="<script" in source,
+    )
+
+
+def _main_content(source: str) -> str:
+    with warnings.catch_warnings(action="ignore"):  # its downloader, which we do not use, warns on import
+        import trafilatura
+
+    return (
+        trafilatura.extract(
+            source, output_format="html", include_comments=False, include_formatting=True, include_links=True
+        )
+        or ""
+    )
