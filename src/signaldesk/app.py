@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from signaldesk.core.db import Database
     from signaldesk.core.jobs import Attempt, Kind
     from signaldesk.llm.providers import Providers
+    from signaldesk.notes.jobs.queries import NoteJobs
+    from signaldesk.outbox.channels import Channel
+    from signaldesk.outbox.sender import Sender
     from signaldesk.reader.runs.queries import Runs
+    from signaldesk.terms.review import Review
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,8 @@ class Binding:
     """The code behind a kind of job."""
 
     execute: "Callable[[Attempt], Awaitable[None]]"
-    # Called with the job's id once an attempt has ended, whichever way.
-    ended: Callable[[str], None]
+    # Called with the job's id once an attempt has ended, whichever way, to bring its files up to date.
+    ended: Callable[[str], object]
 
 
 class App:
@@ -80,16 +84,45 @@ class App:
         return Providers()
 
     @cached_property
+    def note_jobs(self) -> "NoteJobs":
+        from signaldesk.notes.jobs.queries import NoteJobs
+
+        return NoteJobs(self.db, self.home)
+
+    @property
+    def terms(self) -> "Review":
+        from signaldesk.terms.review import Review
+
+        return Review(self.db, self.home, self.settings())
+
+    def sender(self, executor_id: str) -> "Sender":
+        from signaldesk.outbox.sender import Sender
+
+        return Sender(self.db, self.home, executor_id, self._channels)
+
+    def _channels(self) -> "dict[str, Channel]":
+        from signaldesk.notes.ima import channel as ima
+
+        return {ima.NAME: ima.ImaChannel(account)} if (account := self.settings().ima()) else {}
+
+    @cached_property
     def bindings(self) -> "dict[Kind, Binding]":
         from signaldesk.core.jobs import Kind
-        from signaldesk.reader.runs import artifacts, pipeline
 
         return {
-            Kind.DIGEST_RUN: Binding(
-                execute=lambda attempt: pipeline.execute(attempt, self.home, self.settings(), self.providers),
-                ended=lambda run_id: artifacts.settle(self.db, self.home, run_id),
-            )
+            Kind.DIGEST_RUN: Binding(self._run_digest, lambda run_id: self.runs.status(run_id)),
+            Kind.NOTES: Binding(self._write_notes, lambda job_id: self.note_jobs.status(job_id)),
         }
+
+    async def _run_digest(self, attempt: "Attempt") -> None:
+        from signaldesk.reader.runs import pipeline
+
+        await pipeline.execute(attempt, self.home, self.settings(), self.providers)
+
+    async def _write_notes(self, attempt: "Attempt") -> None:
+        from signaldesk.notes.jobs import work
+
+        await work.execute(attempt, self.home, self.settings(), self.providers, self.sender(attempt.executor_id))
 
     def _start_log(self) -> None:
         if self._log is None:

@@ -68,4 +68,7 @@ def test_the_wheel_holds_all_that_the_programs_need(tmp_path):
 
     assert installed("-c", "import signaldesk; print(signaldesk.__file__)").startswith(str(tmp_path))
     assert json.loads(installed("-m", "signaldesk", "demo", "--json"))["stats"]["fetched"] == 11
-    assert len(json.loads(installed("-m", "signaldesk", "init", "--json"))["written"]) == 5
+    assert (
+        "skills/keyword-cleanup-review/SKILL.md"
+        in json.loads(installed("-m", "signaldesk", "init", "--json"))["written"]
+    )

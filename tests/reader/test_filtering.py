@@ -2,20 +2,18 @@ import pytest
 
 from signaldesk.core.errors import InputError
 from signaldesk.reader import filtering
-from signaldesk.reader.filtering import FilterInput
 from signaldesk.reader.models import Article, Summary
 from tests.fakes.model import SUMMARY
 from tests.samples import rule
 
 
 def decide(desk, context=None, flags=None, **summary):
-    preferences = filtering.load_context(desk.home, context)
-    facts = FilterInput(
-        summary=Summary(**{"title": "标题", "url": "https://site.invalid/a"} | SUMMARY | summary),
-        article=Article(title="", url="", text="正文", quality_flags=dict.fromkeys(flags, True)) if flags else None,
-        context=preferences,
+    return filtering.decide(
+        filtering.load_criteria(desk.home, "zh", context=context),
+        Summary(**{"title": "标题", "url": "https://site.invalid/a"} | SUMMARY | summary),
+        None,
+        Article(title="", url="", text="正文", quality_flags=dict.fromkeys(flags, True)) if flags else None,
     )
-    return filtering.decide(filtering.load_rules(desk.home, "zh", preferences), facts)
 
 
 def test_a_lasting_method_on_a_topic_of_interest(desk):

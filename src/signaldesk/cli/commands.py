@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from signaldesk import __version__
-from signaldesk.cli import rules, runs, setup, sources
+from signaldesk.cli import notes, outbox, rules, runs, setup, sources, steps, terms
 from signaldesk.cli.shell import group
 
 signaldesk = group("A daily digest from your feeds: a model summarises, and your rules decide.")
@@ -17,6 +17,10 @@ signaldesk.command()(runs.worker)
 signaldesk.add_typer(runs.commands, name="runs")
 signaldesk.add_typer(sources.commands, name="sources")
 signaldesk.add_typer(rules.commands, name="rules")
+signaldesk.add_typer(terms.commands, name="terms")
+signaldesk.add_typer(notes.commands, name="notes")
+signaldesk.add_typer(outbox.commands, name="outbox")
+signaldesk.add_typer(steps.commands, name="step")
 
 
 def _print_version(asked: bool) -> None:

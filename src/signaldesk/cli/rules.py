@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from signaldesk.cli.options import Context
 from signaldesk.cli.shell import AsJson, group, open_app, show
 
 if TYPE_CHECKING:
@@ -16,19 +17,20 @@ commands = group("The rules that keep and drop articles.")
 def check(
     file: Annotated[str | None, typer.Argument(help="Default: the rules that a run would use.")] = None,
     rules: Annotated[str | None, typer.Option(metavar="FILE", help="The same, spelt as for `run`.")] = None,
-    context: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Interests to use instead of the saved ones.")
-    ] = None,
+    context: Context = None,
     as_json: AsJson = False,
 ) -> None:
     """Name every fault of a rules file, or list its rules in the order they run."""
     with open_app(as_json) as app:
         from signaldesk.reader import filtering
 
-        preferences = filtering.load_context(app.home, app.home.find(context) if context else None)
-        path = app.home.find(given) if (given := file or rules) else None
-        loaded = filtering.load_rules(app.home, app.settings().signaldesk_language, preferences, path)
-        show(filtering.CheckedRules.of(loaded), as_json, _print_rules)
+        criteria = filtering.load_criteria(
+            app.home,
+            app.settings().signaldesk_language,
+            context=app.home.find_any(context),
+            rules=app.home.find_any(file or rules),
+        )
+        show(filtering.CheckedRules.of(criteria.rules), as_json, _print_rules)
 
 
 def _print_rules(checked: "CheckedRules") -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from signaldesk.cli.options import Context, IncludeRead, Limit, MaxRetries, Prompt, Rules, Timeout
 from signaldesk.cli.shell import AsJson, group, open_app, show
 
 if TYPE_CHECKING:
@@ -31,25 +32,19 @@ class StatusChoice(StrEnum):
 
 
 def run(
-    limit: Annotated[int, typer.Option(help="The most items to take, newest first, shared among feeds.")] = 100,
+    limit: Limit = 100,
     mark_read: Annotated[bool, typer.Option("--mark-read", help="Consume the items. Without it, a preview.")] = False,
-    include_read: Annotated[bool, typer.Option("--include-read", help="Also take read and delivered items.")] = False,
+    include_read: IncludeRead = False,
     since: Annotated[
         str | None, typer.Option(metavar="WHEN", help="Only items this recent: 24h, 3d, 2026-03-25.")
     ] = None,
     folder: Annotated[str | None, typer.Option(metavar="NAME", help="Only the feeds of this folder.")] = None,
     feeds: Feeds = None,
-    context: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Interests to use instead of the saved ones.")
-    ] = None,
-    rules: Annotated[str | None, typer.Option(metavar="FILE", help="Rules to use instead of the saved ones.")] = None,
-    prompt: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A prompt to use instead of the saved one.")
-    ] = None,
-    timeout: Annotated[
-        float, typer.Option("--timeout", "--timeout-seconds", help="Seconds for each outside call.")
-    ] = 60,
-    max_retries: Annotated[int, typer.Option(help="Further tries for a model call that fails.")] = 2,
+    context: Context = None,
+    rules: Rules = None,
+    prompt: Prompt = None,
+    timeout: Timeout = 60,
+    max_retries: MaxRetries = 2,
     debug_artifacts: Annotated[bool, typer.Option("--debug-artifacts", help="Write each item's every step.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -61,14 +56,16 @@ def run(
 
         options = validated(
             RunOptions,
-            limit=limit,
-            mark_read=mark_read,
-            include_read=include_read,
-            debug_artifacts=debug_artifacts,
-            timeout_seconds=timeout,
-            max_retries=max_retries,
-            since=since,
-            folder=folder,
+            {
+                "limit": limit,
+                "mark_read": mark_read,
+                "include_read": include_read,
+                "debug_artifacts": debug_artifacts,
+                "timeout_seconds": timeout,
+                "max_retries": max_retries,
+                "since": since,
+                "folder": folder,
+            },
         )
         settings = app.settings()
         inputs = start.prepare(
@@ -77,9 +74,9 @@ def run(
             settings,
             options,
             feeds=feeds or (),
-            context=app.home.find(context) if context else None,
-            rules=app.home.find(rules) if rules else None,
-            prompt=app.home.find(prompt) if prompt else None,
+            context=app.home.find_any(context),
+            rules=app.home.find_any(rules),
+            prompt=app.home.find_any(prompt),
         )
         run_here(app, lambda placement: start.create(app.db, app.home, settings, inputs, placement), as_json)
 
@@ -89,25 +86,17 @@ def run_here(app: "App", place: "Callable[[Placement], str]", as_json: bool, *, 
     import sys
 
     from signaldesk.cli import digest_view, progress
-    from signaldesk.worker.dispatch import wait_for
-    from signaldesk.worker.executor import Executor
-    from signaldesk.worker.stopping import run_until_stopped
+    from signaldesk.worker.foreground import run_job
 
-    async def work(executor: Executor, run_id: str) -> None:
-        async with progress.bar(app, run_id, shown=not as_json and (throwaway or sys.stderr.isatty())):
-            await executor.run(run_id)
-            await wait_for(app, run_id, float("inf"))  # another process may be running it
-
-    with Executor(app) as executor:
-        run_id = place(executor.placement)
-        run_until_stopped(work(executor, run_id))
+    shown = not as_json and (throwaway or sys.stderr.isatty())
+    run_id = run_job(app, place, lambda run_id: progress.bar(app, run_id, shown=shown))
     status = app.runs.status(run_id)
     show(status, as_json, lambda status: digest_view.print_run(app, status, throwaway=throwaway))
     raise typer.Exit(_EXIT_CODES.get(status.status, 1))
 
 
 def worker() -> None:
-    """Run the jobs that MCP servers queue, until stopped. Without it they start a worker themselves."""
+    """Run queued jobs and send what waits in the outbox, until stopped. MCP servers otherwise start their own."""
     with open_app() as app:
         from signaldesk.worker.loop import work
 

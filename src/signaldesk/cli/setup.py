@@ -1,7 +1,7 @@
 """`demo`, `init` and `doctor`."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from signaldesk.setup.doctor import Diagnosis
     from signaldesk.setup.init import Initialised
 
+_SAMPLES = ("outputs/reference/", "outputs/freshrss/")
 _MARKS = {"ok": ("ok", "green"), "skipped": ("--", None), "warning": ("warn", "yellow"), "failed": ("FAIL", "red")}
 
 
@@ -30,18 +31,40 @@ def demo(feeds: Feeds = None, as_json: AsJson = False) -> None:
             )
 
 
-def init(as_json: AsJson = False) -> None:
-    """Write an editable home, and print how to register the MCP server. No file is overwritten."""
+def init(
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="DIR", help="Bring over a reader folder's configs, prompts and term history."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write an editable home, and print how to register the MCP server. No file of yours is overwritten."""
     with open_app(as_json) as app:
         from signaldesk.setup.init import initialise
 
-        show(initialise(app), as_json, _print_initialised)
+        done = initialise(app, app.home.find_any(source))
+        show(done, as_json, _print_initialised)
+        left_behind = done.brought_over.left_behind if done.brought_over else []
+        for fault in left_behind:
+            typer.secho(f"Not brought over: {fault}", fg="yellow", err=True)
+        raise typer.Exit(3 if left_behind else 0)
 
 
 def _print_initialised(done: "Initialised") -> None:
     typer.echo(f"Home: {done.home}")
-    for name in done.written + done.kept:
-        typer.echo(f"  {'wrote' if name in done.written else 'kept '} {name}")
+    copied = done.brought_over.files if done.brought_over else []
+    for verb, names in (
+        ("copied", copied),
+        ("wrote", done.written),
+        ("kept", [n for n in done.kept if n not in copied]),
+    ):
+        for name in names:
+            if not name.startswith(_SAMPLES):
+                typer.echo(f"  {verb:<7}{name}")
+    if any(name.startswith(_SAMPLES) for name in done.written):
+        typer.echo("  wrote  samples for `signaldesk step`, in outputs/")
+    if done.brought_over:
+        typer.echo(f"  copied {done.brought_over.term_days} days of keyword counts, but no settings or keys")
     typer.echo(
         "\nNext:\n"
         "  1. In .env, name a model and your FreshRSS, or subscribe: signaldesk sources add URL\n"

@@ -11,6 +11,8 @@ import aiohttp
 from yarl import URL
 
 from signaldesk.clients import http
+from signaldesk.clients.addresses import AllowList
+from signaldesk.clients.guard import Guard
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import Model
 from signaldesk.core.text import one_line
@@ -77,31 +79,45 @@ _ENDINGS = {
 }
 
 
-async def complete(session: aiohttp.ClientSession, model: Model, body: dict[str, Any], seconds: float) -> Reply:
-    """The deadline is total, because a queued request is kept alive with blank lines for minutes."""
-    url = URL(model.url)
-    if not url.path.endswith("/chat/completions"):
-        url = url.with_path(url.path.rstrip("/") + "/chat/completions", keep_query=True)
-    headers = {"Content-Type": "application/json"}
-    if model.key:
-        url, headers["Authorization"] = url.with_user(None), f"Bearer {model.key}"
-    data = json.dumps({"model": model.name, **body}, ensure_ascii=False).encode("utf-8", "replace")
-    try:
-        async with (
-            asyncio.timeout(seconds),
-            session.post(
-                url, data=data, headers=headers, proxy=await http.proxy_for(url), allow_redirects=False
-            ) as response,
-        ):
-            text = (await http.read_body(response)).decode("utf-8-sig", "replace")
-    except ServiceError as error:
-        return Reply(fault=Fault.UNREACHABLE, detail=str(error))
-    except http.NETWORK_ERRORS as error:
-        fault = Fault.TIMEOUT if isinstance(error, TimeoutError) else Fault.SERVER_ERROR
-        if isinstance(error, aiohttp.ClientConnectorError):
-            fault = Fault.UNREACHABLE
-        return Reply(fault=fault, detail=http.describe(error, seconds))
-    return interpret(response.status, text, http.retry_after(response.headers), key=model.key)
+class Client:
+    def __init__(self, model: Model, allowed: AllowList) -> None:
+        self._model = model
+        self._guard = None if model.trusted else Guard(allowed)
+        self._direct = http.new_session(self._guard)
+        self._by_proxy = http.new_session()  # the proxy itself may well be private
+
+    async def close(self) -> None:
+        await self._direct.close()
+        await self._by_proxy.close()
+
+    async def complete(self, body: dict[str, Any], seconds: float) -> Reply:
+        """The deadline is total, because a queued request is kept alive with blank lines for minutes."""
+        model = self._model
+        url = URL(model.url)
+        if not url.path.endswith("/chat/completions"):
+            url = url.with_path(url.path.rstrip("/") + "/chat/completions", keep_query=True)
+        headers = {"Content-Type": "application/json"}
+        if model.key:
+            url, headers["Authorization"] = url.with_user(None), f"Bearer {model.key}"
+        data = json.dumps({"model": model.name, **body}, ensure_ascii=False).encode("utf-8", "replace")
+        try:
+            async with asyncio.timeout(seconds):
+                proxy = await http.proxy_for(url)
+                if self._guard:
+                    await self._guard.check(url, resolve=proxy is not None)
+                session = self._by_proxy if proxy else self._direct
+                async with session.post(
+                    url, data=data, headers=headers, proxy=proxy, allow_redirects=False
+                ) as response:
+                    text = (await http.read_body(response)).decode("utf-8-sig", "replace")
+        except ServiceError as error:
+            return Reply(fault=Fault.UNREACHABLE, detail=str(error))
+        except http.NETWORK_ERRORS as error:
+            fault = Fault.TIMEOUT if isinstance(error, TimeoutError) else Fault.SERVER_ERROR
+            if isinstance(error, aiohttp.ClientConnectorError):
+                fault = Fault.UNREACHABLE
+            return Reply(fault=fault, detail=http.describe(error, seconds))
+        return interpret(response.status, text, http.retry_after(response.headers), key=model.key)
 
 
 def interpret(status: int, text: str, retry_after: float | None = None, *, key: str = "") -> Reply:
@@ -114,7 +130,7 @@ def interpret(status: int, text: str, retry_after: float | None = None, *, key: 
     error = _error_of(answer)
     if status != 200 or error:
         message = str(error.get("message") or text)
-        if len(key) >= 8:  # some providers quote a key that they reject; a shorter one is a placeholder
+        if len(key) >= 4:  # some providers quote a key that they reject; a shorter one is a placeholder
             message = message.replace(key, "***")
         codes = [str(error[name]) for name in ("code", "type") if error.get(name)]
         detail = one_line(f"HTTP {status} {codes[0] if codes else ''}: {message}", 300).replace(" :", ":", 1)

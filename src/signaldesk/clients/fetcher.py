@@ -5,17 +5,15 @@ import socket
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import Self
 
 import aiohttp
-from aiohttp.abc import ResolveResult
 from yarl import URL
 
 from signaldesk.clients import http
-from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal
+from signaldesk.clients.addresses import AllowList
+from signaldesk.clients.guard import Guard
 from signaldesk.core.errors import ServiceError
 
 _MAX_REDIRECTS = 10
@@ -51,40 +49,17 @@ class Response:
     body: bytes
 
 
-class _GuardedResolver(aiohttp.ThreadedResolver):
-    """Checks the very addresses that are then connected to, so a name cannot change its answer in between."""
-
-    def __init__(self, allowed: AllowList) -> None:
-        super().__init__()
-        self._allowed = allowed
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        passed, refusals = [], []
-        for result in await super().resolve(host, port, family):
-            try:
-                self._allowed.check(host, ip_address(result["host"]))
-                passed.append(result)
-            except AddressRefused as refusal:
-                refusals.append(refusal)
-        if refusals and not passed:
-            raise refusals[0]
-        return passed
-
-
 class Fetcher:
     def __init__(self, allowed: AllowList, timeout: float) -> None:
-        self._allowed = allowed
+        self._guard = Guard(allowed)
         self._timeout = timeout
         # Two pools, so that a connection opened on trust is never reused for an outside address.
-        self._guarded = http.new_session(_GuardedResolver(allowed))
+        self._guarded = http.new_session(self._guard)
         self._unguarded = http.new_session()
         self._total = asyncio.Semaphore(_IN_TOTAL)
         self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_PER_HOST))
         self._timeouts_in_a_row: Counter[str] = Counter()
         self._quiet_until: dict[str, float] = {}
-        self._passed: set[str] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -143,7 +118,7 @@ class Fetcher:
     async def _request(self, url: URL, trusted: bool, headers: Mapping[str, str] | None) -> Response:
         proxy = await http.proxy_for(url)
         if not trusted:
-            await self._check(url, resolve=proxy is not None)
+            await self._guard.check(url, resolve=proxy is not None)
         session = self._unguarded if trusted or proxy else self._guarded
         async with session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as answer:
             body = b""
@@ -152,19 +127,6 @@ class Fetcher:
                     raise FetchError(f"it is {answer.content_type}, not text")
                 body = await http.read_body(answer)
             return Response(str(url), answer.status, answer.headers, answer.charset, body)
-
-    async def _check(self, url: URL, *, resolve: bool) -> None:
-        """Check what the resolver never sees: IP literals, and names that a proxy will look up."""
-        host = url.raw_host or ""
-        if address := literal(host):
-            self._allowed.check(host, address)
-        elif resolve and host not in self._passed:
-            # Behind a proxy, local DNS often fails or answers with fake addresses. Neither is a reason to refuse.
-            with suppress(socket.gaierror):
-                for *_, place in await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM):
-                    if (address := ip_address(place[0])) not in FAKE_IP_RANGE:
-                        self._allowed.check(host, address)
-            self._passed.add(host)
 
 
 def _parse(url: str, base: URL | None = None) -> URL:

@@ -57,8 +57,9 @@ def field_faults(error: ValidationError) -> str:
     return "; ".join(faults)
 
 
-def validated(model: type[M], **values: object) -> M:
+def validated(model: type[M], data: object, source: object = None) -> M:
+    """`source` names the file or argument that the data came from."""
     try:
-        return model.model_validate(values)
+        return model.model_validate(data)
     except ValidationError as error:
-        raise InputError(field_faults(error)) from None
+        raise InputError(f"{source}: {field_faults(error)}" if source else field_faults(error)) from None

@@ -52,6 +52,10 @@ def has_worker(conn: Connection, home: Home, pool: str) -> bool:
     return _serves(_roll_call(conn, home)[0], pool)
 
 
+def is_alive(conn: Connection, home: Home, executor_id: str) -> bool:
+    return executor_id in _roll_call(conn, home)[0]
+
+
 def reap(db: Database, home: Home) -> None:
     """Hand each dead executor's jobs to a live worker, or else fail them, resumably.
 

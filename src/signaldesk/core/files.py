@@ -36,7 +36,9 @@ def read_json(path: Path) -> Any:
         found: dict[str, Any] = {}
         for key, value in pairs:
             if key in found:
-                raise InputError(f"{path}: the key '{key}' appears twice in one object. Merge the two.")
+                raise InputError(
+                    f"{place_of(path, key, times=2)}: the key '{key}' appears twice in one object. Merge the two."
+                )
             found[key] = value
         return found
 
@@ -49,6 +51,13 @@ def read_json(path: Path) -> Any:
         ) from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply.") from None
+
+
+def place_of(path: Path, value: object, times: int = 1) -> str:
+    """For a message: the file, and the line of a JSON value if it stands there just `times`, of which the last."""
+    parts = read_text(path).split(json.dumps(value, ensure_ascii=False)) if path.exists() else []
+    line = 1 + sum(part.count("\n") for part in parts[:-1])
+    return f"{path}, line {line}" if len(parts) == times + 1 else str(path)
 
 
 def to_json(value: object) -> bytes:
@@ -69,6 +78,22 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: b
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    if not path.exists() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
+def write_new(path: Path, content: bytes, *, private: bool = False) -> bool:
+    """False, and nothing written, if there is such a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as file:
+            file.write(content)
+    except FileExistsError:
+        return False
+    return True
 
 
 # Windows refuses to replace a file while a reader or a virus scanner has it open.

@@ -35,7 +35,12 @@ class Home:
             if candidate.exists():
                 return candidate.resolve()
         where = "" if path.is_absolute() else f" in {Path.cwd()} or in {self.root}"
-        raise InputError(f"There is no file {given}{where}.")
+        is_ours = path.as_posix().startswith(("configs/", "outputs/prompts/", "outputs/reference/"))
+        advice = " `signaldesk init` writes the default and sample files." if is_ours else ""
+        raise InputError(f"There is no file {given}{where}.{advice}")
+
+    def find_any(self, given: str | None) -> Path | None:
+        return self.find(given) if given else None
 
     @property
     def env(self) -> Path:
@@ -44,6 +49,10 @@ class Home:
     @property
     def database(self) -> Path:
         return self.root / "signaldesk.db"
+
+    @property
+    def secret_key(self) -> Path:
+        return self.root / "secret.key"
 
     @property
     def locks(self) -> Path:
@@ -82,6 +91,10 @@ class Home:
         return self.root / "configs" / "term_change_log.json"
 
     @property
+    def config_journal(self) -> Path:
+        return self.root / "configs" / ".journal"
+
+    @property
     def term_index(self) -> Path:
         return self.root / "data" / "term_index"
 
@@ -92,6 +105,21 @@ class Home:
     @property
     def summary_prompt(self) -> Path:
         return self.root / "outputs" / "prompts" / "llm-summary-prompt.txt"
+
+    @property
+    def note_prompt(self) -> Path:
+        return self.root / "outputs" / "prompts" / "article-summary-prompt.txt"
+
+    @property
+    def reference(self) -> Path:
+        return self.root / "outputs" / "reference"
+
+    @property
+    def knowledge_base(self) -> Path:
+        return self.root / "knowledge-base"
+
+    def note_job_folder(self, job_id: str) -> Path:
+        return self.root / "outputs" / "freshrss" / "article_summary_jobs" / job_id
 
     def run_folder(self, run_id: str) -> Path:
         return self.root / "outputs" / "freshrss" / "rerun" / run_id

@@ -5,8 +5,10 @@ skips whatever the job's own tables show as finished. Every commit of an attempt
 it is still the current one: that is what makes cancelling work and fences off a frozen worker.
 """
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -29,6 +31,7 @@ class Kind(StrEnum):
     """Every kind of job. `app.py` binds each to its code."""
 
     DIGEST_RUN = "freshrss_daily_digest"
+    NOTES = "article_summary"
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
@@ -74,6 +77,7 @@ class Attempt:
     kind: Kind
     number: int
     inputs: dict[str, Any]
+    executor_id: str
 
     def is_current(self, conn: Connection, *, hold: bool = False) -> bool:
         query = _CURRENT.with_for_update(read=True) if hold else _CURRENT
@@ -95,6 +99,10 @@ class Attempt:
 _CURRENT = sa.select(jobs.c.id).where(
     jobs.c.id == sa.bindparam("job"), jobs.c.attempt == sa.bindparam("number"), jobs.c.state == State.RUNNING
 )
+
+
+def new_id(zone: tzinfo) -> str:
+    return f"{datetime.now(zone):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
 def create(conn: Connection, job_id: str, kind: Kind, inputs: object, placement: Placement) -> None:
@@ -147,4 +155,4 @@ def owned_attempt(db: Database, job_id: str, executor_id: str) -> Attempt | None
     mine = (jobs.c.id == job_id, jobs.c.state == State.RUNNING, jobs.c.executor_id == executor_id)
     with db.reading() as conn:
         row = conn.execute(sa.select(jobs.c.kind, jobs.c.attempt, jobs.c.inputs).where(*mine)).first()
-    return Attempt(db, job_id, Kind(row.kind), row.attempt, row.inputs) if row else None
+    return Attempt(db, job_id, Kind(row.kind), row.attempt, row.inputs, executor_id) if row else None

@@ -27,7 +27,14 @@ def _web_address(url: str) -> str:
     return url.rstrip("/")
 
 
+def _fits_a_header(key: SecretStr) -> SecretStr:
+    if not re.fullmatch("[!-~]+", key.get_secret_value()):
+        raise ValueError("holds a space or a non-ASCII character; copy the key again")
+    return key
+
+
 WebAddress = Annotated[str, AfterValidator(_web_address)]
+ApiKey = Annotated[SecretStr, AfterValidator(_fits_a_header)]
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,21 @@ class Model:
     url: str
     name: str
     key: str = field(repr=False)
+    # How the names of its settings begin, for messages.
+    prefix: str = "LLM_"
+    # False for an address that the operator did not give, which the address guard then checks.
+    trusted: bool = True
+
+
+@dataclass(frozen=True)
+class ImaAccount:
+    """An IMA login, and the knowledge base that notes go to."""
+
+    url: str
+    client_id: str = field(repr=False)
+    key: str = field(repr=False)
+    base_id: str | None
+    base_name: str
 
 
 class Settings(BaseModel):
@@ -56,19 +78,31 @@ class Settings(BaseModel):
     freshrss_api_password: SecretStr | None = None
 
     llm_api_url: WebAddress | None = None
-    llm_api_key: SecretStr | None = None
+    llm_api_key: ApiKey | None = None
     llm_model: str | None = None
     openai_base_url: WebAddress | None = None
-    openai_api_key: SecretStr | None = None
+    openai_api_key: ApiKey | None = None
     openai_model: str | None = None
     llm_max_concurrency: int = Field(64, ge=1, le=1024)
     llm_daily_token_budget: int | None = Field(None, ge=0)
     llm_max_article_chars: int = Field(6000, ge=500)
 
+    article_summary_llm_api_url: WebAddress | None = None
+    article_summary_llm_api_key: ApiKey | None = None
+    article_summary_llm_model: str | None = None
+
+    ima_openapi_clientid: ApiKey | None = None
+    ima_openapi_apikey: ApiKey | None = None
+    ima_base_url: WebAddress = "https://ima.qq.com"
+    ima_daily_knowledge_base_id: str | None = None
+    ima_daily_knowledge_base_name: str = "daily"
+
     signaldesk_database_url: SecretStr | None = None
+    signaldesk_secret_key: SecretStr | None = None
     signaldesk_language: Language = "zh"
     signaldesk_timezone: str | None = None
     signaldesk_allow_hosts: str = ""
+    signaldesk_allow_paths: str = ""
     signaldesk_worker_idle_seconds: float = Field(60, ge=0)
     signaldesk_lease_seconds: float = Field(10, ge=1)
 
@@ -81,13 +115,6 @@ class Settings(BaseModel):
     @classmethod
     def _without_thousands_separators(cls, value: str) -> str:
         return re.sub(r"[, ](?=\d{3}\b)", "", value)
-
-    @field_validator("llm_api_key", "openai_api_key")
-    @classmethod
-    def _fits_a_header(cls, key: SecretStr) -> SecretStr:
-        if not re.fullmatch("[!-~]+", key.get_secret_value()):
-            raise ValueError("holds a space or a non-ASCII character; copy the key again")
-        return key
 
     @field_validator("signaldesk_timezone")
     @classmethod
@@ -119,6 +146,17 @@ class Settings(BaseModel):
             missing = " and ".join(name for name, value in values.items() if not value)
             raise InputError(f"FreshRSS is only partly configured: set {missing}.")
         return None
+
+    def ima(self) -> ImaAccount | None:
+        if not (self.ima_openapi_clientid and self.ima_openapi_apikey):
+            return None
+        return ImaAccount(
+            self.ima_base_url.removesuffix("/openapi"),
+            self.ima_openapi_clientid.get_secret_value(),
+            self.ima_openapi_apikey.get_secret_value(),
+            self.ima_daily_knowledge_base_id,
+            self.ima_daily_knowledge_base_name,
+        )
 
     def model(self) -> Model | None:
         """The active model. A key goes only to the address of its own group of settings."""

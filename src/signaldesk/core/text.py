@@ -4,6 +4,10 @@ import hashlib
 import math
 import re
 import unicodedata
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"
 _CJK_RUN = re.compile(f"[{CJK}]+")
@@ -15,6 +19,8 @@ _SENTENCE_END = re.compile(
     r"""|(?:(?<=[.!?])|(?<=[.!?]["”’)]))(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)\s+(?=[^a-z])"""
 )
 _BREAKS = [re.compile(kind) for kind in (r"\n\n", r"\n", r"[。！？][”’」』）]?|[.!?]\s", r"[，；、,;\s]")]
+_HYPHENS = str.maketrans("‐‒–—−", "-----", "\xad")
+_JOINT = re.compile(r"((?<=\d)[ -]++(?=\d))|(?<=[^ -])[ -]++(?=.)")
 _CHARACTERS_PER_WORD = 1.7
 
 
@@ -37,6 +43,25 @@ def one_line(text: str, limit: int) -> str:
 def fold(text: str) -> str:
     """The form in which texts are compared: case, width and spacing do not count."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def split_terms(value: object) -> Any:
+    """A list of terms, also when it was typed as one string."""
+    if isinstance(value, str):
+        return [term for part in re.split("[,，、;；\n]", value) if (term := part.strip())]
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return [term.strip() for part in value for term in re.split("[，、]", part)]
+    return [] if value is None else value
+
+
+Terms = Annotated[list[str], BeforeValidator(split_terms)]
+
+
+@lru_cache(maxsize=2**16)
+def term_key(term: str) -> str:
+    """Equal for spellings that differ only by case, width, spacing or hyphen. 3-8B is not 38B, nor C-- C."""
+    folded = fold(printable(term)).translate(_HYPHENS)
+    return _JOINT.sub(lambda joint: "-" if joint[1] else "", folded)
 
 
 def has_cjk(text: str) -> bool:

@@ -9,8 +9,8 @@ from typing import Any, Generic
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.clients import http
-from signaldesk.clients.chat_completions import Fault, Reply, complete
+from signaldesk.clients.addresses import AllowList
+from signaldesk.clients.chat_completions import Client, Fault, Reply
 from signaldesk.core.db import Database
 from signaldesk.core.settings import Settings
 from signaldesk.llm import replies, store
@@ -28,6 +28,7 @@ class Question(Generic[M]):
     messages: list[dict[str, str]]
     key: str | None  # in the cache; a check on the provider has none, and jumps the queue
     max_tokens: int | None = None  # unless the dialect is to say
+    least_tokens: int = 0  # for a reply that is known to be long
     correction: list[dict[str, str]] = field(default_factory=list)
 
 
@@ -38,16 +39,16 @@ class Caller:
         self._db, self._provider, self._job_id, self._timeout = db, provider, job_id, timeout
         self._zone = settings.timezone
         self._budget = Budget(db, settings.llm_daily_token_budget, self._today)
-        self._session = http.new_session()
+        self._client = Client(provider.model, AllowList(settings.signaldesk_allow_hosts))
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._client.close()
 
     async def call(self, question: Question[M]) -> tuple[Reply, M | None]:
         """Repeated only to shed a request field that the provider does not know."""
         dialect = self._provider.dialect
         while True:
-            max_tokens = question.max_tokens or dialect.max_tokens
+            max_tokens = question.max_tokens or max(question.least_tokens, dialect.max_tokens)
             fields = dialect.fields(_schema(question.reply_type), max_tokens)
             reply, value = await self._send(question, fields, max_tokens)
             if reply.fault is Fault.CUT_OFF:
@@ -60,7 +61,7 @@ class Caller:
         prompt = "".join(message["content"] for message in messages)
         async with self._budget.allowance(prompt, max_tokens):
             started = time.time()
-            reply = await complete(self._session, self._provider.model, {"messages": messages, **fields}, self._timeout)
+            reply = await self._client.complete({"messages": messages, **fields}, self._timeout)
             value = None
             if reply.fault is None:
                 try:

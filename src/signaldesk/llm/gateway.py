@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from dataclasses import dataclass
 from typing import Generic, Self
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from signaldesk.clients.addresses import redact
+from signaldesk.clients.addresses import redact, without_login
 from signaldesk.clients.chat_completions import Fault, Reply
 from signaldesk.core.db import Database
 from signaldesk.core.errors import ServiceError, SignaldeskError
@@ -92,9 +93,11 @@ class Gateway:
         *,
         max_retries: int | None = None,
         use_cache: bool = True,
+        least_tokens: int = 0,
     ) -> Answer[M]:
         """Raises `AskFailed` for this text alone, and `ServiceError` when no text would fare better."""
-        key = fingerprint(urlsplit(self.model.url).hostname, self.model.name, function, instructions, text, length=32)
+        server = urlsplit(without_login(self.model.url)).netloc.lower()
+        key = fingerprint(server, self.model.name, function, instructions, text, length=32)
         # The same text asked twice at once waits here, then finds the first answer in the cache.
         async with self._provider.asking.setdefault(key, asyncio.Lock()):
             if use_cache and (known := await self._db.read(lambda conn: store.cached(conn, key))):
@@ -103,7 +106,7 @@ class Gateway:
                 return Answer(reply_type.model_validate(known.reply), cached=True)
             # Fixed instructions come first, for the providers' prefix caches.
             messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-            question = Question(function, reply_type, messages, key if use_cache else None)
+            question = Question(function, reply_type, messages, key if use_cache else None, least_tokens=least_tokens)
             value = await self._persist(question, self._max_retries if max_retries is None else max_retries)
             return Answer(value, cached=False)
 
@@ -205,6 +208,7 @@ class Gateway:
         remedy = _REMEDIES.get(
             reply.fault or Fault.SERVER_ERROR, "Check LLM_API_URL, the network and the provider's status."
         )
+        remedy = re.sub("LLM_(?=API|MODEL)", self.model.prefix, remedy)
         return ProviderUnusable(
             f"The model {self.model.name} at {redact(self.model.url)} cannot be used: "
             f"{reply.detail.rstrip('.')}. {remedy}"

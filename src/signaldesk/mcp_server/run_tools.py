@@ -1,16 +1,14 @@
-"""The seven workflow tools. They only queue work: this process may be killed as soon as it has answered."""
+"""The tools that start and follow a digest run."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
-from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from signaldesk.app import App
-from signaldesk.mcp_server.errors import tool_errors
+from signaldesk.mcp_server.common import READS, REPEATS, STARTS, dispatch, tool_errors
 from signaldesk.reader.runs.models import (
     ArtifactList,
     Limit,
@@ -26,10 +24,6 @@ from signaldesk.reader.runs.paging import PayloadPage, ReportPage
 if TYPE_CHECKING:
     from signaldesk.core.jobs import Placement
 
-_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_STARTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=True)
-_RESUMES = _STARTS.model_copy(update={"idempotent_hint": True})
-
 Wait = Annotated[
     float, Field(ge=0, le=3600, description="How long to wait before answering `running`. The run goes on.")
 ]
@@ -37,21 +31,12 @@ Cursor = Annotated[str | int | None, Field(description="The previous page's next
 
 
 def register(server: MCPServer, app: App) -> None:
-    async def dispatch(queue: "Callable[[Placement], str]", wait_seconds: float) -> RunStatus:
-        deadline = time.monotonic() + wait_seconds
-        from signaldesk.worker.dispatch import ensure_worker, in_background, wait_for
-
-        def hand_over() -> str:
-            run_id = queue(in_background(app))
-            ensure_worker(app)
-            return run_id
-
+    async def status_after(queue: "Callable[[Placement], str]", wait_seconds: float) -> RunStatus:
         with tool_errors():
-            run_id = await asyncio.to_thread(hand_over)
-            await wait_for(app, run_id, deadline - time.monotonic())
+            run_id = await dispatch(app, queue, wait_seconds)
             return await asyncio.to_thread(app.runs.status, run_id)
 
-    @server.tool(annotations=_STARTS)
+    @server.tool(annotations=STARTS)
     async def run_freshrss_openclaw_pipeline(
         limit: Limit = 100,
         mark_read: Annotated[bool, Field(description="Consume the items. False makes a preview.")] = True,
@@ -86,38 +71,38 @@ def register(server: MCPServer, app: App) -> None:
             inputs = start.prepare(app.db, app.home, settings, options, context=context)
             return start.create(app.db, app.home, settings, inputs, placement)
 
-        return await dispatch(queue, wait_seconds)
+        return await status_after(queue, wait_seconds)
 
-    @server.tool(annotations=_RESUMES)
+    @server.tool(annotations=REPEATS)
     async def resume_run(run_id: str, wait_seconds: Wait = 45) -> RunStatus:
         """Finish a failed or partial run under the same id, from any stage. Finished work is not paid for again."""
-        return await dispatch(lambda placement: app.runs.resume(run_id, placement), wait_seconds)
+        return await status_after(lambda placement: app.runs.resume(run_id, placement), wait_seconds)
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def get_run_status(run_id: str) -> RunStatus:
         """A run's status (running, success, partial or failed), its progress, and how to recover it."""
         with tool_errors():
             return app.runs.status(run_id)
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def list_runs(status: Status | None = None, limit: Annotated[int, Field(ge=1, le=1000)] = 10) -> RunList:
         """The latest runs, newest first."""
         with tool_errors():
             return app.runs.latest(status, limit)
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def list_run_artifacts(run_id: str) -> ArtifactList:
         """The files of a run, digest-brief.json among them."""
         with tool_errors():
             return app.runs.artifacts(run_id)
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def get_delivery_payload(run_id: str, cursor: Cursor = None) -> PayloadPage:
         """The digest's candidates, keep and review, best first. It comes in pages: follow next_cursor."""
         with tool_errors():
             return app.runs.payload_page(run_id, cursor)
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def get_run_report(run_id: str, cursor: Cursor = None) -> ReportPage:
         """What became of every source and item, and the tokens spent. It comes in pages: follow next_cursor."""
         with tool_errors():

@@ -1,11 +1,29 @@
 """Every table, gathered from beside the code that owns it. A test holds the migrations to this."""
 
-from signaldesk.core import executors, jobs
+from signaldesk.core import executors, jobs, lanes
 from signaldesk.core.db import metadata
 from signaldesk.llm import store as llm
+from signaldesk.notes.ima import bases
+from signaldesk.notes.jobs import store as notes
+from signaldesk.outbox import store as outbox
 from signaldesk.reader import ledger
 from signaldesk.reader.extraction import articles
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.sources import store as sources
+from signaldesk.terms import store as terms
 
-__all__ = ["articles", "executors", "jobs", "ledger", "llm", "metadata", "runs", "sources"]
+__all__ = [
+    "articles",
+    "bases",
+    "executors",
+    "jobs",
+    "lanes",
+    "ledger",
+    "llm",
+    "metadata",
+    "notes",
+    "outbox",
+    "runs",
+    "sources",
+    "terms",
+]

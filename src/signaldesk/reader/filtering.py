@@ -2,35 +2,25 @@
 
 import difflib
 import json
-import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from signaldesk.core.errors import InputError, field_faults
+from signaldesk.core.errors import validated
 from signaldesk.core.files import read_json
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
+from signaldesk.core.text import Terms
 from signaldesk.reader.extraction.quality import is_trivial
 from signaldesk.reader.models import Article, Item, Summarized, Summary
 from signaldesk.rules import engine
 from signaldesk.rules.checking import fields_of, parse_rules
 from signaldesk.rules.models import FilterDecisionResult, Rule
-
-
-def split_terms(value: object) -> object:
-    """A list of terms, also when it was typed as one string."""
-    if isinstance(value, str):
-        return [term for part in re.split("[,，、;；\n]", value) if (term := part.strip())]
-    if isinstance(value, list) and all(isinstance(part, str) for part in value):
-        return [term.strip() for part in value for term in re.split("[，、]", part)]
-    return [] if value is None else value
-
-
-Terms = Annotated[list[str], BeforeValidator(split_terms)]
+from signaldesk.terms import configs
+from signaldesk.terms.vocabulary import Vocabulary
 
 
 class Context(BaseModel):
@@ -67,26 +57,34 @@ _FROM_THE_MODEL = frozenset(name for name in _FIELDS if name.startswith("summary
 _FROM_THE_TEXT = frozenset(name for name in _FIELDS if name.startswith(("summary", "article", "item.content_html")))
 
 
-def load_context(home: Home, given: dict[str, Any] | Path | None = None) -> Context:
-    """The context given, else the personal one. The watch list joins either."""
-    source = given if given is not None else home.context if home.context.exists() else {}
-    try:
-        context = Context.model_validate(read_json(source) if isinstance(source, Path) else source)
-    except ValidationError as error:
-        raise InputError(f"{source if isinstance(source, Path) else 'context'}: {field_faults(error)}") from None
-    if home.watchlist.exists():
-        context.watch_terms = list(dict.fromkeys(context.watch_terms + _watched_terms(home.watchlist)))
-    return context
+class Criteria(BaseModel):
+    """All that decides an article's fate."""
+
+    rules: list[Rule]
+    context: Context
+    vocabulary: Vocabulary = Vocabulary()
+
+    def tidy(self, summary: Summary | None) -> Summary | None:
+        """The summary as rules see it: aliases under their names, and no stop words."""
+        if summary is None:
+            return None
+        terms = {name: list(self.vocabulary.tidy(getattr(summary, name)).values()) for name in ("keywords", "topics")}
+        return summary.model_copy(update=terms)
 
 
-def _watched_terms(path: Path) -> list[str]:
-    data = read_json(path)
-    entries = data.get("terms") if isinstance(data, dict) else data
-    if isinstance(entries, list):
-        terms: list[Any] = [entry.get("term") if isinstance(entry, dict) else entry for entry in entries]
-        if all(isinstance(term, str) for term in terms):
-            return terms
-    raise InputError(f'{path}: expected {{"terms": ["a term", "another"]}}.')
+def load_criteria(
+    home: Home, language: Language, *, context: dict[str, Any] | Path | None = None, rules: Path | None = None
+) -> Criteria:
+    """The context and rules given, else the home's. The watch list joins either context."""
+    vocabulary = configs.load_vocabulary(home)
+    source = context if context is not None else home.context if home.context.exists() else {}
+    preferences = validated(
+        Context, *((read_json(source), source) if isinstance(source, Path) else (source, "context"))
+    )
+    preferences.watch_terms = preferences.watch_terms + configs.watchlist(home.watchlist).terms()
+    for name in ("interest_topics", "interest_keywords", "watch_terms"):
+        setattr(preferences, name, vocabulary.with_aliases(getattr(preferences, name)))
+    return Criteria(rules=_load_rules(home, language, preferences, rules), context=preferences, vocabulary=vocabulary)
 
 
 def default_rules(language: Language) -> list[dict[str, Any]]:
@@ -96,32 +94,39 @@ def default_rules(language: Language) -> list[dict[str, Any]]:
     return rules
 
 
-def load_rules(home: Home, language: Language, context: Context, path: Path | None = None) -> list[Rule]:
+def default_criteria(language: Language) -> Criteria:
+    return Criteria(rules=parse_rules(default_rules(language), _FIELDS, "the default rules"), context=Context())
+
+
+def _load_rules(home: Home, language: Language, context: Context, path: Path | None) -> list[Rule]:
     fields = _FIELDS | {f"context.{key}": object for key in context.model_extra or {}}
     if path is None and not home.rules.exists():
-        return parse_rules(default_rules(language), fields, "the default rules")
+        return default_criteria(language).rules
     return parse_rules(read_json(path or home.rules), fields, str(path or home.rules))
 
 
-def decide(rules: Sequence[Rule], facts: FilterInput) -> FilterDecisionResult:
-    return engine.decide(rules, facts.model_dump())
+def decide(criteria: Criteria, summary: Summary, item: Item | None, article: Article | None) -> FilterDecisionResult:
+    facts = FilterInput(item=item, article=article, summary=criteria.tidy(summary), context=criteria.context)
+    return engine.decide(criteria.rules, facts.model_dump())
 
 
-def needs_summary(rules: Sequence[Rule], item: Item, article: Article, context: Context) -> bool:
+def needs_summary(criteria: Criteria, item: Item, article: Article) -> bool:
     """False when there is nothing to read, or the rules drop the item whatever its summary says."""
-    facts = _without_summary(item, article, context)
-    nothing_to_read = not article.text or (article.fetch_error is not None and is_trivial(article.text))
-    return not nothing_to_read and not engine.drops_regardless(rules, facts, _FROM_THE_MODEL)
+    facts = _without_summary(item, article, criteria.context)
+    return has_text(article) and not engine.drops_regardless(criteria.rules, facts, _FROM_THE_MODEL)
 
 
-def drops_unread(rules: Sequence[Rule], item: Item, context: Context) -> bool:
+def has_text(article: Article) -> bool:
+    return bool(article.text) and not (article.fetch_error is not None and is_trivial(article.text))
+
+
+def drops_unread(criteria: Criteria, item: Item) -> bool:
     """Whether the rules drop the item on its source, title or address alone."""
-    return engine.drops_regardless(rules, FilterInput(item=item, context=context).model_dump(), _FROM_THE_TEXT)
+    facts = FilterInput(item=item, context=criteria.context).model_dump()
+    return engine.drops_regardless(criteria.rules, facts, _FROM_THE_TEXT)
 
 
-def judge(
-    rules: Sequence[Rule], item: Item, article: Article, result: Summarized, context: Context
-) -> FilterDecisionResult:
+def judge(criteria: Criteria, item: Item, article: Article, result: Summarized) -> FilterDecisionResult:
     if result.error:
         return FilterDecisionResult(
             decision="review",
@@ -132,8 +137,8 @@ def judge(
             matches=[],
         )
     if result.summary is None:
-        return engine.decide(rules, _without_summary(item, article, context))
-    return decide(rules, FilterInput(item=item, article=article, summary=result.summary, context=context))
+        return engine.decide(criteria.rules, _without_summary(item, article, criteria.context))
+    return decide(criteria, result.summary, item, article)
 
 
 def _without_summary(item: Item, article: Article, context: Context) -> dict[str, Any]:

@@ -53,6 +53,11 @@ class Article(BaseModel):
     fetch_error: str | None = None
 
 
+class Extracted(BaseModel):
+    item: Item
+    article: Article
+
+
 class Summary(BaseModel):
     title: str
     url: str

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from signaldesk.core.text import CJK, fold
+from signaldesk.core.text import CJK, fold, term_key
 from signaldesk.rules.models import Operator
 
 _LETTER = f"[^\\W_{CJK}]"  # of a script that puts spaces between its words
@@ -31,7 +31,18 @@ def _equal(actual: object, expected: object) -> bool:
 
 def _overlap(actual: object, expected: object) -> bool:
     wanted = [_key(element) for element in _as_list(expected)]
-    return any(_key(element) in wanted for element in _as_list(actual))
+    return any(_key(element) in wanted for element in _as_list(actual)) or _lists_a_term(actual, _terms(expected))
+
+
+def _lists_a_term(actual: object, terms: tuple[str, ...]) -> bool:
+    """A list holds terms, whose spacing and hyphens do not count either."""
+    listed = actual if isinstance(actual, list | tuple) else ()
+    return not _term_keys(terms).isdisjoint(term_key(element) for element in listed if isinstance(element, str))
+
+
+@lru_cache(maxsize=1024)
+def _term_keys(terms: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(term_key, terms))
 
 
 def _contains(actual: object, expected: object) -> bool:
@@ -44,7 +55,8 @@ def _contains(actual: object, expected: object) -> bool:
 def mentions(actual: object, expected: object) -> bool:
     """Whole words: "AI" is in "用AI写" but not in "said", and "C" is not in "C++"."""
     terms = _terms(expected)
-    return bool(terms) and any(_pattern(terms).search(fold(text)) for text in _as_list(actual) if isinstance(text, str))
+    texts = (fold(text) for text in _as_list(actual) if isinstance(text, str))
+    return bool(terms) and (any(map(_pattern(terms).search, texts)) or _lists_a_term(actual, terms))
 
 
 def _terms(expected: object) -> tuple[str, ...]:

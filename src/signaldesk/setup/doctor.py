@@ -16,15 +16,21 @@ from signaldesk.clients import http
 from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal, redact
 from signaldesk.clients.fetcher import Fetcher
 from signaldesk.clients.greader import GReader
+from signaldesk.clients.ima import Ima
 from signaldesk.core import settings
 from signaldesk.core.errors import SignaldeskError, explain, suggest
 from signaldesk.llm.gateway import Gateway
+from signaldesk.notes import writing
+from signaldesk.notes.choice import Override, models_for_notes
+from signaldesk.notes.ima import bases
+from signaldesk.outbox import store as outbox
 from signaldesk.reader import filtering
 from signaldesk.reader.sources import store as feed_store
 from signaldesk.reader.sources.feed_formats import parse_feed
 from signaldesk.reader.sources.models import FeedAddress
 from signaldesk.reader.sources.refresh import download
 from signaldesk.reader.summaries.by_model import load_instructions
+from signaldesk.terms import configs
 
 Verdict = Literal["ok", "skipped", "warning", "failed"]
 Finding = tuple[Verdict, str]
@@ -87,13 +93,13 @@ async def _database(app: App) -> Finding:
 
 async def _configs(app: App) -> Finding:
     language = app.settings().signaldesk_language
-    context = filtering.load_context(app.home)
-    rules = filtering.load_rules(app.home, language, context)
+    criteria = filtering.load_criteria(app.home, language)
     load_instructions(app.home, language)
-    return (
-        "ok",
-        f"{len(rules)} rules, {len(context.interest_topics) + len(context.interest_keywords)} interests",
-    )
+    writing.load_instructions(app.home, language)
+    configs.policy(app.home.cleanup_policy)
+    configs.change_log(app.home.change_log)
+    interests = criteria.vocabulary.tidy(criteria.context.interest_topics + criteria.context.interest_keywords)
+    return "ok", f"{len(criteria.rules)} rules, {len(interests)} interests, {len(criteria.vocabulary.aliases)} aliases"
 
 
 async def _server(app: App) -> Finding:
@@ -131,10 +137,45 @@ async def _model(app: App) -> Finding:
     loaded = app.settings()
     if (model := loaded.model()) is None:
         return "skipped", "no model is named, so summaries are extractive. Set LLM_API_URL, LLM_API_KEY and LLM_MODEL."
+    return await _probe(app, model)
+
+
+async def _note_model(app: App) -> Finding:
+    loaded = app.settings()
+    if not (
+        loaded.article_summary_llm_api_url or loaded.article_summary_llm_model or loaded.article_summary_llm_api_key
+    ):
+        return "skipped", "no separate model"
+    return await _probe(app, models_for_notes(loaded, Override())[0])
+
+
+async def _probe(app: App, model: settings.Model) -> Finding:
+    loaded = app.settings()
     provider = app.providers.get(model, loaded.llm_max_concurrency)
     async with Gateway(app.db, provider, loaded, job_id=None, timeout=_TIMEOUT, max_retries=0) as gateway:
         await gateway.probe()
     return "ok", f"{model.name} at {redact(model.url)} answers"
+
+
+async def _ima(app: App) -> Finding:
+    """It only reads."""
+    loaded = app.settings()
+    if (account := loaded.ima()) is None:
+        if loaded.ima_openapi_clientid or loaded.ima_openapi_apikey:
+            return "failed", "IMA is only partly configured: set IMA_OPENAPI_CLIENTID and IMA_OPENAPI_APIKEY."
+        return "skipped", "not configured"
+    async with Ima(account) as ima:
+        if account.base_id and await ima.has_base(account.base_id):
+            return "ok", f"the knowledge base {account.base_id} exists"
+        found = await bases.named(ima, account.base_name)
+    plan = f"notes go to '{account.base_name}'" + ("" if found else ", which the first upload will create")
+    return ("warning", f"IMA_DAILY_KNOWLEDGE_BASE_ID was not found, so {plan}") if account.base_id else ("ok", plan)
+
+
+async def _outbox(app: App) -> Finding:
+    if stuck := await app.db.read(outbox.count_unsent):
+        return "warning", f"{stuck} sends have not arrived. `signaldesk outbox list` says why."
+    return "ok", "nothing is waiting"
 
 
 async def _dns(app: App) -> Finding:
@@ -162,4 +203,13 @@ async def _dns(app: App) -> Finding:
     return "ok", "no fake-IP answers"
 
 
-_SERVICES = {"configs": _configs, "freshrss": _server, "feeds": _feeds, "model": _model, "dns": _dns}
+_SERVICES = {
+    "configs": _configs,
+    "freshrss": _server,
+    "feeds": _feeds,
+    "model": _model,
+    "notes": _note_model,
+    "ima": _ima,
+    "outbox": _outbox,
+    "dns": _dns,
+}

@@ -1,49 +1,39 @@
-"""Writing out the defaults, for the user to edit."""
+"""Writing out the defaults and samples, for the user to edit."""
 
 import os
 import shutil
 import sys
 import sysconfig
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from signaldesk.app import App
-from signaldesk.core.files import to_json
-from signaldesk.reader.filtering import default_rules
-from signaldesk.reader.summaries.by_model import default_prompt
+from signaldesk.core.files import to_json, write_new
+from signaldesk.setup import defaults, reference
+from signaldesk.setup.bring_over import BroughtOver, bring_over
 
 
 class Initialised(BaseModel):
     home: str
     written: list[str]
     kept: list[str]
+    brought_over: BroughtOver | None
     registration: dict[str, Any]
 
 
-def initialise(app: App) -> Initialised:
-    home = app.home
+def initialise(app: App, source: Path | None = None) -> Initialised:
+    home, language = app.home, app.settings().signaldesk_language
     home.create()
-    defaults = {
-        home.env: files(__package__).joinpath("env.template").read_bytes(),
-        home.rules: to_json(default_rules(app.settings().signaldesk_language)),
-        home.context: to_json({"interest_topics": [], "interest_keywords": [], "source_tags": []}),
-        home.watchlist: to_json({"terms": []}),
-        home.summary_prompt: default_prompt().encode(),
-    }
-    result = Initialised(home=str(home.root), written=[], kept=[], registration=_registration(app))
-    for path, content in defaults.items():
-        name = path.relative_to(home.root).as_posix()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if path == home.env else 0o644)
-        except FileExistsError:
-            result.kept.append(name)
-            continue
-        with open(descriptor, "wb") as file:
-            file.write(content)
-        result.written.append(name)
+    brought = bring_over(app, source) if source else None
+    samples = {path: to_json(content) for path, content in reference.samples(home, language).items()}
+    result = Initialised(
+        home=str(home.root), written=[], kept=[], brought_over=brought, registration=_registration(app)
+    )
+    for path, content in (defaults.editable(home, language) | defaults.skills(home) | samples).items():
+        is_new = write_new(path, content, private=path == home.env)
+        (result.written if is_new else result.kept).append(path.relative_to(home.root).as_posix())
     return result
 
 

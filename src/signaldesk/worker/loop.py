@@ -1,4 +1,4 @@
-"""A worker: takes queued jobs, and those of workers that die."""
+"""A worker: takes queued jobs and those of workers that die, and drains the outbox."""
 
 import asyncio
 import logging
@@ -38,8 +38,10 @@ class _Worker:
     async def serve(self, patience: float) -> None:
         running: set[asyncio.Task[None]] = set()
         busy_at = time.monotonic()
+        sender = self._app.sender(self._executor.id)
+        draining = asyncio.create_task(sender.keep_draining())
         try:
-            while True:
+            while not draining.done():
                 for task in [task for task in running if task.done()]:
                     running.remove(task)
                     task.result()
@@ -48,13 +50,16 @@ class _Worker:
                     running.add(asyncio.create_task(self._executor.run(job_id)))
                 if running:
                     busy_at = time.monotonic()
-                elif time.monotonic() - busy_at > patience and await asyncio.to_thread(self._may_leave):
-                    return
+                elif time.monotonic() - busy_at > patience:
+                    if not await sender.has_work() and await asyncio.to_thread(self._may_leave):
+                        return
+                    busy_at = time.monotonic()
                 await asyncio.sleep(_POLL_SECONDS)
+            draining.result()
         finally:
-            for task in running:
+            for task in (*running, draining):
                 task.cancel()
-            await asyncio.gather(*running, return_exceptions=True)
+            await asyncio.gather(*running, draining, return_exceptions=True)
 
     def _take(self) -> str | None:
         db = self._app.db

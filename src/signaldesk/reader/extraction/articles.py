@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.fetcher import Fetcher, FetchError
 from signaldesk.core import markup
 from signaldesk.core.db import Database, Json, metadata, upsert
 from signaldesk.core.errors import explain
 from signaldesk.core.markup import Body
-from signaldesk.core.text import fingerprint
+from signaldesk.core.settings import Settings
+from signaldesk.core.text import fingerprint, one_line
 from signaldesk.reader.extraction import quality
 from signaldesk.reader.extraction.pages import Page, read_page
-from signaldesk.reader.models import Article, Item, QualityFlags
+from signaldesk.reader.models import MAX_TITLE, Article, Item, QualityFlags
 
 # A page's text changes with every view counter. Keeping it keeps its summary in the cache.
 pages = sa.Table(
@@ -25,6 +27,7 @@ pages = sa.Table(
     sa.Column("article", Json, nullable=False),
 )
 
+_ACCEPT = {"Accept": "text/html, */*;q=0.5"}
 _BLOCKING_STATUSES = (401, 403, 412, 429, 451)
 _PAYMENT_REQUIRED = 402
 _FRESHRSS_CUT = range(499_997, 500_001)  # it cuts bodies at 500,000 bytes and does not say so
@@ -87,15 +90,27 @@ def _article(item: Item, body: Body, flags: QualityFlags) -> Article:
     return Article(title=item.title, url=item.url, text=body.text, markdown=body.markdown, quality_flags=flags)
 
 
+def fetcher_for(settings: Settings, timeout: float) -> Fetcher:
+    return Fetcher(AllowList(settings.signaldesk_allow_hosts), timeout)
+
+
+async def extract_page(url: str, fetcher: Fetcher) -> Article:
+    """With no feed entry to fall back on, a page that cannot be had is a `FetchError`."""
+    response = await fetcher.get(url, headers=_ACCEPT)
+    page = await asyncio.to_thread(read_page, response.body, response.charset, response.url)
+    article = _Teaser.of(Item(item_id="", title="", url=url.strip())).with_page(page)
+    return article.model_copy(update={"title": one_line(page.headline, MAX_TITLE) or article.url, "origin": "page"})
+
+
 async def extract(item: Item, fetcher: Fetcher, db: Database) -> Article:
     teaser = _Teaser.of(item)
-    if item.self_contained or not quality.may_be_teaser(teaser.body.text):
+    if item.self_contained or not item.url or not quality.may_be_teaser(teaser.body.text):
         return teaser.article()
     key = fingerprint(item.item_id, item.url, item.title, teaser.body.text, length=32)
     if known := await db.read(lambda conn: conn.scalar(sa.select(pages.c.article).where(pages.c.key == key))):
         return Article.model_validate(known)
     try:
-        response = await fetcher.get(item.url, headers={"Accept": "text/html, */*;q=0.5"})
+        response = await fetcher.get(item.url, headers=_ACCEPT)
     except FetchError as error:
         return teaser.article(
             error=str(error),

@@ -13,6 +13,8 @@ _PAID = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
 @dataclass(frozen=True)
 class Page:
     title: str
+    # The title less the site's name, where the page tells them apart.
+    headline: str
     body: Body
     # All that a visitor sees: block pages and paywalls speak outside the article.
     visible_text: str
@@ -25,9 +27,14 @@ def read_page(data: bytes, charset: str | None, url: str) -> Page:
     source = document.serialize()
     # WeChat hides the body until a script has run, so extractors take it for boilerplate.
     wechat = document.select_one("#js_content")
-    title = document.select_one("title")
+    title, heading = (
+        printable(found.text).strip() if (found := document.select_one(tag)) else "" for tag in ("title", "h1")
+    )
+    shared = document.select_one('meta[property="og:title"][content]')
+    is_headline = heading and (not title or title.startswith(heading))
     return Page(
-        title=printable(title.text).strip() if title else "",
+        title=title,
+        headline=str(shared.attrs["content"]) if shared else heading if is_headline else title,
         body=render(wechat.inner_html if wechat else _main_content(source), url),
         visible_text=printable(document.to_text()),
         declares_paywall=_PAID.search(source) is not None,

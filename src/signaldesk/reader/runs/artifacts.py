@@ -11,6 +11,7 @@ from signaldesk.core.files import to_json, write_atomically
 from signaldesk.core.home import Home
 from signaldesk.reader.models import ArticleCandidateRecord
 from signaldesk.reader.runs import layout, store, views
+from signaldesk.reader.sources.items import raw_entry
 
 _BRIEF_FIELDS = {
     "item_id",
@@ -108,5 +109,5 @@ def _debug_files(row: Any, candidate: Any) -> Iterator[tuple[str, object]]:
 def _raw(conn: Connection, run_id: str) -> Iterator[bytes]:
     yield b'{"items": [\n'
     for number, row in enumerate(store.all_with_texts(conn, run_id)):
-        yield (b"," if number else b"") + to_json({**row.raw, "summary": {"content": row.content_html}})
+        yield (b"," if number else b"") + to_json(raw_entry(row.raw, row.content_html))
     yield b"]}\n"

@@ -1,15 +1,12 @@
 """Everything that a run fixes when it is created, so that resuming it gives the same digest."""
 
-from pydantic import BaseModel
-
 from signaldesk.core.settings import Language
-from signaldesk.reader.filtering import Context
+from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.runs.models import RunOptions
 from signaldesk.reader.sources.models import FeedAddress
-from signaldesk.rules.models import Rule
 
 
-class RunInputs(BaseModel):
+class RunInputs(Criteria):
     """No login or key is among them. Those are read afresh, so that a run can resume once one is mended."""
 
     options: RunOptions
@@ -21,5 +18,3 @@ class RunInputs(BaseModel):
     language: Language
     instructions: str
     max_article_chars: int
-    rules: list[Rule]
-    context: Context

@@ -1,7 +1,6 @@
 """Creating a run. Whatever can be refused is refused here, before any money is spent."""
 
 import re
-import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
@@ -39,7 +38,7 @@ def prepare(
     """`feeds`, if any, are read instead of the configured sources."""
     language = settings.signaldesk_language
     AllowList(settings.signaldesk_allow_hosts)
-    preferences = filtering.load_context(home, context)
+    criteria = filtering.load_criteria(home, language, context=context, rules=rules)
     with db.reading() as conn:
         addresses = [a for given in feeds for a in subscriptions.resolve(home, given)] or feed_store.addresses(conn)
     inputs = RunInputs(
@@ -52,20 +51,16 @@ def prepare(
         language=language,
         instructions=load_instructions(home, language, prompt),
         max_article_chars=settings.llm_max_article_chars,
-        rules=filtering.load_rules(home, language, preferences, rules),
-        context=preferences,
+        **dict(criteria),
     )
     if not inputs.feeds and not inputs.uses_server:
-        raise InputError(
-            "There is nothing to read. Subscribe with `signaldesk sources add URL` or `signaldesk sources import "
-            f"FILE.opml`, or set FRESHRSS_API_BASE_URL, FRESHRSS_USERNAME and FRESHRSS_API_PASSWORD in {home.env}."
-        )
+        raise subscriptions.nothing_to_read(home)
     return inputs
 
 
 def create(db: Database, home: Home, settings: Settings, inputs: RunInputs, placement: jobs.Placement) -> str:
     today, options = datetime.now(settings.timezone), inputs.options
-    run_id = f"{today:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    run_id = jobs.new_id(settings.timezone)
     # First, so that an outputs folder which cannot be written to leaves no run behind.
     home.run_folder(run_id).mkdir(parents=True)
     with db.writing() as conn:

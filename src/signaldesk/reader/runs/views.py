@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from signaldesk.core.home import Home
 from signaldesk.llm import store as llm_store
-from signaldesk.reader.models import SECTIONS, OpenClawCandidateInput, OtherReport, Summarized, Summary
+from signaldesk.reader import candidates
+from signaldesk.reader.models import Item, OpenClawCandidateInput, OtherReport, Summarized
 from signaldesk.reader.runs import layout, store
 from signaldesk.reader.runs.models import (
     ItemReport,
@@ -21,12 +22,13 @@ from signaldesk.reader.runs.models import (
     Stats,
     Status,
 )
+from signaldesk.rules.models import FilterDecisionResult
 
 _RECOVERY: dict[Status, str] = {
     "running": "The run is still going.",
     "success": "The run is complete.",
     "failed": "Nothing was consumed. Mend the cause and resume, or start a new run.",
-    "partial": "The payload is final and can be used. Resume, or let the next run finish marking its items read.",
+    "partial": "The payload is final and can be used. Resume, or let the next consuming run finish it.",
 }
 _MOST_OTHER_REPORTS = 20
 
@@ -65,40 +67,19 @@ def payload(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int
         copies[row.duplicate_of].append(
             OtherReport(item_id=row.item_id, url=row.item["url"], source_name=row.item["source_name"])
         )
-    candidates = [candidate(home, row, copies[row.item_id]) for row in sorted(ranked, key=lambda row: row.rank)]
-    return Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=candidates)
+    best_first = [candidate(home, row, copies[row.item_id]) for row in sorted(ranked, key=lambda row: row.rank)]
+    return Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=best_first)
 
 
 def candidate(home: Home, row: Any, copies: list[OtherReport]) -> OpenClawCandidateInput:
-    result = Summarized.model_validate(row.summarized)
-    # An item without a summary says so. Nothing is made up to fill the gap.
-    summary = result.summary or Summary(
-        title=row.item["title"],
-        url=row.item["url"],
-        summary="",
-        highlights=[],
-        keywords=[],
-        topics=[],
-        category="其他",
-        worth_keeping=False,
-        reason=result.error or "",
-    )
-    return OpenClawCandidateInput(
-        **summary.model_dump(),
-        item_id=row.item_id,
+    return candidates.build(
+        Item.model_validate(row.item),
+        Summarized.model_validate(row.summarized),
+        FilterDecisionResult.model_validate(row.verdict),
+        reason=row.reason,
         rank=row.rank,
-        decision=row.verdict["decision"],
-        reasons=row.verdict["reasons"] or [row.reason],
-        labels=row.verdict["labels"],
-        priority=row.verdict["priority"],
-        section_hint=SECTIONS[summary.category],
-        source_name=row.item["source_name"],
-        published_at=row.item["published_at"],
-        summarizer=result.summarizer,
-        cut=result.cut,
-        error=result.error,
         extracted_path=str(home.run_folder(row.run_id) / layout.extracted(row.position)),
-        also_reported_by=copies[:_MOST_OTHER_REPORTS],
+        copies=copies[:_MOST_OTHER_REPORTS],
     )
 
 

@@ -29,6 +29,11 @@ class Fetched:
         return fingerprint(address.partition("://")[2], fold(self.item.title), edition)
 
 
+def raw_entry(raw: dict[str, Any], content_html: str) -> dict[str, Any]:
+    """With its body back in, where a GReader server has it."""
+    return {**raw, "summary": {"content": content_html}}
+
+
 def make_item(
     *,
     item_id: str,

@@ -130,3 +130,10 @@ def _describe(conn: Connection, feeds: list[Any]) -> list[Subscription]:
         )
         for feed in feeds
     ]
+
+
+def nothing_to_read(home: Home) -> InputError:
+    return InputError(
+        "There is nothing to read. Subscribe with `signaldesk sources add URL` or `signaldesk sources import "
+        f"FILE.opml`, or set FRESHRSS_API_BASE_URL, FRESHRSS_USERNAME and FRESHRSS_API_PASSWORD in {home.env}."
+    )

@@ -4,16 +4,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from signaldesk.clients.chat_completions import Fault
-from signaldesk.core.errors import InputError
-from signaldesk.core.files import read_text
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
-from signaldesk.core.text import fold, one_line
+from signaldesk.core.text import fold
+from signaldesk.llm import prompts
+from signaldesk.llm.fields import HAS_WORDS, Term, clip, clip_list
 from signaldesk.llm.gateway import AskFailed, Gateway
-from signaldesk.reader.filtering import split_terms
 from signaldesk.reader.models import Article, Category, Cut, Summarized, Summary
 from signaldesk.reader.summaries.excerpt import excerpt
 
@@ -23,8 +22,6 @@ _CONTROL = (
     "Test your backups\n\nA backup is proven only by restoring it. Restore a few files each night, "
     "compare their checksums with the originals, and raise an alert when they differ."
 )
-_LANGUAGES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
-# Appended to any prompt, so that an edited one cannot break the format.
 _FORMAT = (
     'Reply with one json object: {"summary":"2-3 sentences","highlights":["3-5 points"],'
     '"keywords":["3-8 specific terms"],"topics":["1-4 broad subjects"],'
@@ -48,41 +45,16 @@ def _category(value: object) -> object:
     return next((name for stem, name in _CATEGORY_STEMS.items() if fold(value).startswith(stem)), value)
 
 
-def _has_words(text: str) -> str:
-    if not any(map(str.isalnum, text)):
-        raise ValueError("must not be empty")
-    return text
-
-
-def _clip(limit: int) -> BeforeValidator:
-    """Too long is mended here: asking again would cost more than the lost tail is worth."""
-    return BeforeValidator(lambda value: one_line(value, limit) if isinstance(value, str) else value)
-
-
-def _clip_list(most: int, *, terms: bool) -> BeforeValidator:
-    def clip(value: object) -> object:
-        if isinstance(value, str):
-            value = split_terms(value) if terms else value.splitlines()
-        if not isinstance(value, list) or not all(isinstance(part, str | int | float) for part in value):
-            return value
-        return list({fold(str(part)): str(part) for part in value if str(part).strip()}.values())[:most]
-
-    return BeforeValidator(clip)
-
-
-_Term = Annotated[str, Field(max_length=60), _clip(60)]
-
-
 class SummaryReply(BaseModel):
-    summary: Annotated[str, Field(min_length=1, max_length=1000), _clip(1000), AfterValidator(_has_words)]
+    summary: Annotated[str, Field(min_length=1, max_length=1000), clip(1000), HAS_WORDS]
     highlights: Annotated[
-        list[Annotated[str, Field(max_length=300), _clip(300)]], Field(max_length=6), _clip_list(6, terms=False)
+        list[Annotated[str, Field(max_length=300), clip(300)]], Field(max_length=6), clip_list(6, terms=False)
     ]
-    keywords: Annotated[list[_Term], Field(max_length=10), _clip_list(10, terms=True)]
-    topics: Annotated[list[_Term], Field(max_length=6), _clip_list(6, terms=True)]
+    keywords: Annotated[list[Term], Field(max_length=10), clip_list(10, terms=True)]
+    topics: Annotated[list[Term], Field(max_length=6), clip_list(6, terms=True)]
     category: Annotated[Category, BeforeValidator(_category)]
     worth_keeping: Annotated[bool, BeforeValidator(lambda value: {"是": True, "否": False}.get(str(value), value))]
-    reason: Annotated[str, Field(max_length=300), _clip(300)]
+    reason: Annotated[str, Field(max_length=300), clip(300)]
 
 
 def default_prompt() -> str:
@@ -90,11 +62,7 @@ def default_prompt() -> str:
 
 
 def load_instructions(home: Home, language: Language, path: Path | None = None) -> str:
-    path = path or (home.summary_prompt if home.summary_prompt.exists() else None)
-    prompt = (read_text(path) if path else default_prompt()).strip()
-    if not prompt:
-        raise InputError(f"The prompt {path} is empty. Delete it to use the default.")
-    return f"{prompt.replace('{language}', _LANGUAGES[language])}\n{_FORMAT}"
+    return prompts.load(path or home.summary_prompt, default_prompt(), language, _FORMAT)
 
 
 async def summarize(

@@ -10,9 +10,10 @@ from sqlalchemy import Connection
 from signaldesk.clients.greader import GReader
 from signaldesk.core import jobs
 from signaldesk.core.db import lock, now
-from signaldesk.core.errors import ServiceError
+from signaldesk.core.errors import ServiceError, explain
 from signaldesk.reader import ledger
 from signaldesk.reader.runs import artifacts, store
+from signaldesk.reader.runs.indexing import index_run
 from signaldesk.reader.runs.stages import duplicates
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
@@ -59,21 +60,30 @@ def _consume(conn: Connection, run: Run) -> None:
 
 
 async def write_run_report(run: Run) -> None:
-    """Marks items read at the server. The report file follows when the run has ended, whichever way."""
-    if not run.inputs.options.mark_read:
-        return
+    """Marks items read and indexes them, neither waiting on the other. The report follows when the run has ended."""
+    consuming = run.inputs.options.mark_read
     # Listed before marking, so that the marking is sure to cover them.
-    unfinished = await run.db.read(lambda conn: store.latest(conn, "partial", _MOST_COMPLETED))
-    if run.inputs.uses_server:
-        await _mark_read(run)
+    unfinished = await run.db.read(lambda conn: store.latest(conn, "partial", _MOST_COMPLETED)) if consuming else []
+    marking = [_mark_read(run)] if consuming and run.inputs.uses_server else []
+    for outcome in await asyncio.gather(*marking, _index(run, run.id), return_exceptions=True):
+        if outcome is not None:
+            raise outcome
     for earlier in unfinished:
         on_server = await run.db.read(
             partial(store.count, run_id=earlier.id, condition=run_items.c.remote_id.is_not(None))
         )
         if run.inputs.uses_server or not on_server:
             await asyncio.to_thread(artifacts.write_missing, run.db, run.home, earlier.id)
+            await _index(run, earlier.id)
             await run.attempt.commit(partial(_complete, run_id=run.id, earlier_id=earlier.id))
             await asyncio.to_thread(artifacts.settle, run.db, run.home, earlier.id)
+
+
+async def _index(run: Run, run_id: str) -> None:
+    try:
+        await asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary)
+    except Exception as error:
+        raise ServiceError(f"The payload is final, but its articles were not indexed. {explain(error)}") from None
 
 
 async def _mark_read(run: Run) -> None:

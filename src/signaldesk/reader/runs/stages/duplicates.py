@@ -24,7 +24,7 @@ def within_run(conn: Connection, run: Run, sizes: Mapping[str, int]) -> None:
     """The fullest copy stands for the rest, unless a rule mutes its source."""
 
     def fitness(row: Any) -> tuple[bool, int, int]:
-        muted = drops_unread(run.inputs.rules, Item.model_validate(row.item), run.inputs.context)
+        muted = drops_unread(run.inputs, Item.model_validate(row.item))
         return not muted, sizes[row.item_id], -row.position
 
     stories = defaultdict(list)

@@ -3,14 +3,12 @@
 from functools import partial
 from typing import Any
 
-from signaldesk.core.text import one_line
+from signaldesk.reader import candidates
 from signaldesk.reader.filtering import judge
 from signaldesk.reader.models import Article, Summarized
 from signaldesk.reader.ranking import merit
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages.run import Run
-
-_NO_MATCH = {"zh": "没有命中任何规则。", "en": "No rule matched."}
 
 
 async def apply_filters(run: Run) -> None:
@@ -21,11 +19,10 @@ async def apply_filters(run: Run) -> None:
 
 def _decide(run: Run, row: Any) -> dict[str, Any]:
     item, result, context = store.item_of(row), Summarized.model_validate(row.summarized), run.inputs.context
-    verdict = judge(run.inputs.rules, item, Article.model_validate(row.article), result, context)
-    deciding = [match.reason or match.rule_id for match in verdict.matches if match.decision == verdict.decision]
+    verdict = judge(run.inputs, item, Article.model_validate(row.article), result)
     return {
         "verdict": verdict,
-        "merit": merit(item, result.summary, verdict, context),
+        "merit": merit(item, run.inputs.tidy(result.summary), verdict, context),
         "outcome": verdict.decision,
-        "reason": one_line(" ".join(deciding or verdict.reasons), 1000) or _NO_MATCH[run.inputs.language],
+        "reason": candidates.reason(verdict, run.inputs.language),
     }

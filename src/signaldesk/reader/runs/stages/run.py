@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.fetcher import Fetcher
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
@@ -13,6 +12,7 @@ from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
 from signaldesk.core.settings import ServerAccount, Settings
 from signaldesk.llm.providers import Providers
+from signaldesk.reader.extraction.articles import fetcher_for
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import Stage
@@ -35,7 +35,7 @@ class Run:
         return self.attempt.db
 
     def fetcher(self) -> Fetcher:
-        return Fetcher(AllowList(self.settings.signaldesk_allow_hosts), self.inputs.options.timeout_seconds)
+        return fetcher_for(self.settings, self.inputs.options.timeout_seconds)
 
     def account(self) -> ServerAccount:
         if (account := self.settings.server()) is None:

@@ -36,7 +36,7 @@ async def generate_summaries(run: Run) -> None:
 
 def _article_to_read(run: Run, row: Any) -> Article | None:
     article = Article.model_validate(row.article)
-    return article if needs_summary(run.inputs.rules, store.item_of(row), article, run.inputs.context) else None
+    return article if needs_summary(run.inputs, store.item_of(row), article) else None
 
 
 def _without_model(run: Run, rows: list[Any]) -> dict[int, Summarized]:

@@ -1,0 +1,37 @@
+"""Encrypting the secrets that have to be stored, under a key that is kept outside the database."""
+
+import base64
+import hashlib
+import secrets
+
+from cryptography.fernet import Fernet, InvalidToken
+from filelock import FileLock
+
+from signaldesk.core.errors import InputError
+from signaldesk.core.files import write_new
+from signaldesk.core.home import Home
+from signaldesk.core.settings import Settings
+
+
+def seal(home: Home, settings: Settings, secret: str) -> str:
+    return _cipher(home, settings).encrypt(secret.encode()).decode()
+
+
+def unseal(home: Home, settings: Settings, sealed: str) -> str:
+    try:
+        return _cipher(home, settings).decrypt(sealed).decode()
+    except InvalidToken:
+        raise InputError(
+            f"A stored secret was encrypted under another key. Restore {home.secret_key} or SIGNALDESK_SECRET_KEY, "
+            "or give the secret again."
+        ) from None
+
+
+def _cipher(home: Home, settings: Settings) -> Fernet:
+    if settings.signaldesk_secret_key:
+        key = settings.signaldesk_secret_key.get_secret_value().encode()
+    else:
+        with FileLock(home.locks / "secret-key"):  # or a second process could read it half written
+            write_new(home.secret_key, secrets.token_urlsafe(32).encode(), private=True)
+            key = home.secret_key.read_bytes().strip()
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(key).digest()))

@@ -1,0 +1,1 @@
+"""Uploading notes to IMA, which cannot delete and takes no idempotency key."""

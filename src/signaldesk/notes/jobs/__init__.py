@@ -1,0 +1,1 @@
+"""Writing knowledge notes, as durable jobs."""

@@ -1,0 +1,88 @@
+"""A note job's rows. It keeps its own copy of the articles, so the file that they came from may go."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from signaldesk.core.db import Json, metadata
+from signaldesk.core.errors import InputError
+from signaldesk.core.jobs import Kind, jobs
+from signaldesk.core.settings import Language
+from signaldesk.core.text import one_line
+from signaldesk.reader.models import Extracted
+
+
+class Request(BaseModel):
+    """What was asked for, fit to be shown: this is `input.json`."""
+
+    extracted_path: str
+    selected_ids: list[str]
+    output_dir: str
+    upload: bool
+    timeout_seconds: float
+    llm_api_url: str | None
+    llm_model: str | None
+    llm_api_key_given: bool
+
+
+class Inputs(BaseModel):
+    request: Request
+    unmatched_ids: list[str]
+    language: Language
+    instructions: str
+    # The call's model settings, encrypted.
+    sealed_override: str | None
+
+
+note_items = sa.Table(
+    "note_items",
+    metadata,
+    sa.Column("job_id", sa.Text, sa.ForeignKey("jobs.id"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("item", Json, nullable=False),
+    sa.Column("note", Json),  # null until it is written
+    sa.Column("path", sa.Text),
+    sa.Column("model", sa.Text),
+    sa.Column("cached_calls", sa.Integer),
+    sa.Column("warning", sa.Text),
+    sa.Column("error", sa.Text),
+    sa.Column("send_id", sa.Integer, sa.ForeignKey("outbox.id")),
+    sa.Column("article", Json, nullable=False),
+)
+
+
+def add(conn: Connection, job_id: str, entries: Sequence[Extracted]) -> None:
+    rows = [
+        {
+            "job_id": job_id,
+            "position": position,
+            "item": entry.item.model_dump(exclude={"content_html"}),
+            "article": entry.article.model_dump(exclude={"markdown"}),
+        }
+        for position, entry in enumerate(entries, 1)
+    ]
+    conn.execute(note_items.insert(), rows)
+
+
+def job(conn: Connection, job_id: str) -> Any:
+    shown = one_line(job_id, 60)
+    if (row := conn.execute(sa.select(jobs).filter_by(id=shown, kind=Kind.NOTES)).first()) is None:
+        raise InputError(f"There is no note job '{shown}'.")
+    return row
+
+
+def items(conn: Connection, job_id: str) -> list[Any]:
+    """Without their articles."""
+    query = sa.select(*(column for column in note_items.c if column.name != "article"))
+    return list(conn.execute(query.filter_by(job_id=job_id).order_by(note_items.c.position)))
+
+
+def article(conn: Connection, job_id: str, position: int) -> Any:
+    return conn.scalar(sa.select(note_items.c.article).filter_by(job_id=job_id, position=position))
+
+
+def update(conn: Connection, job_id: str, position: int, **values: object) -> None:
+    conn.execute(note_items.update().filter_by(job_id=job_id, position=position).values(**values))

@@ -1,0 +1,72 @@
+"""What a note's Markdown says."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from signaldesk.core.markdown import escape, link
+from signaldesk.core.settings import Language
+from signaldesk.core.text import one_line
+from signaldesk.notes.models import Note
+from signaldesk.reader.models import MAX_TITLE, Item, Summary
+from signaldesk.rules.models import FilterDecisionResult
+
+_WORDS = {
+    "conclusion": {"zh": "核心结论", "en": "Core conclusion"},
+    "arguments": {"zh": "主要论点", "en": "Main arguments"},
+    "methods": {"zh": "关键方法 / 机制", "en": "Key methods and mechanisms"},
+    "details": {"zh": "重要细节", "en": "Important details"},
+    "takeaways": {"zh": "可复用启发", "en": "Reusable takeaways"},
+    "keywords": {"zh": "关键词", "en": "Keywords"},
+    "topics": {"zh": "主题", "en": "Topics"},
+    "summary": {"zh": "摘要", "en": "Summary"},
+    "highlights": {"zh": "要点", "en": "Highlights"},
+    "reasons": {"zh": "筛选理由", "en": "Why the rules decided so"},
+    "original": {"zh": "原文", "en": "Original"},
+    "nothing": {"zh": "（无）", "en": "(none)"},
+    "incomplete": {"zh": "只读到了文章的一部分。", "en": "Only part of the article could be read."},
+}
+
+
+def title_of(item: Item) -> str:
+    return one_line(item.title or item.url or item.item_id, MAX_TITLE)
+
+
+def knowledge_note(item: Item, note: Note, language: Language, *, incomplete: bool) -> str:
+    return _page(item, note.model_dump(), language, _WORDS["incomplete"][language] if incomplete else "")
+
+
+def digest_note(item: Item, summary: Summary, verdict: FilterDecisionResult, language: Language) -> str:
+    sections = summary.model_dump(include={"summary", "highlights"}) | {"reasons": verdict.reasons}
+    return _page(item, sections, language)
+
+
+def properties(item: Item, keywords: Sequence[str], topics: Sequence[str], **more: object) -> dict[str, object]:
+    """For the front matter."""
+    return {
+        "title": title_of(item),
+        "url": item.url,
+        "source": item.source_name,
+        "author": item.author,
+        "published": item.published_at and item.published_at.date().isoformat(),
+        "tags": _tags([*topics, *keywords]),
+        "keywords": keywords,
+        "topics": topics,
+        **more,
+        "item_id": item.item_id,
+    }
+
+
+def _page(item: Item, sections: dict[str, str | list[str]], language: Language, caveat: str = "") -> str:
+    origin = [escape(item.source_name), item.url and link(_WORDS["original"][language], item.url), caveat]
+    blocks = [f"# {escape(title_of(item))}", " · ".join(filter(None, origin))]
+    for name, content in sections.items():
+        text = escape(content) if isinstance(content, str) else "\n".join(f"- {escape(point)}" for point in content)
+        blocks += [f"## {_WORDS[name][language]}", text or _WORDS["nothing"][language]]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _tags(terms: Iterable[str]) -> list[str]:
+    """Obsidian's tags hold only letters, digits, - and _, and not digits alone."""
+    spelt = (re.sub(r"(?<=\w)#", "sharp", term.replace("++", "pp")) for term in terms)
+    tags = (re.sub(r"\W+", "-", term).strip("-") for term in spelt)
+    return list({tag.casefold(): tag for tag in tags if tag and not tag.isdigit()}.values())

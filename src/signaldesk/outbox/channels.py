@@ -1,0 +1,52 @@
+"""What a feature provides to send through the outbox."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from signaldesk.core.lanes import Lane
+
+
+@dataclass(frozen=True)
+class Message:
+    destination: str
+    key: str
+    payload: dict[str, Any]
+    # As the last `save` left it, in this try or an earlier one. Once `save` returns, it survives a power cut.
+    checkpoint: dict[str, Any]
+    save: Callable[[object], Awaitable[None]]
+    lane: Lane
+
+
+@dataclass(frozen=True)
+class Sent:
+    receipt: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Retry:
+    error: str
+    # The least wait, in seconds. The outbox's own back-off may be longer.
+    after: float = 0
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: str
+
+
+@dataclass(frozen=True)
+class Unknown:
+    error: str
+
+
+Outcome = Sent | Retry | Failed | Unknown
+
+
+class Channel(Protocol):
+    # Seconds between two sends to one destination.
+    interval: float
+    # Whether a try that was cut short may be repeated: the service takes a key, or `send` looks the effect up.
+    repeatable: bool
+
+    async def send(self, message: Message) -> Outcome: ...

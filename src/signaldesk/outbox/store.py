@@ -1,0 +1,101 @@
+"""The outbox's rows."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from signaldesk.core.db import Json, batches, metadata, now, upsert
+from signaldesk.core.errors import InputError
+from signaldesk.outbox.models import UNFINISHED, Send, Sends
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("channel", sa.Text, nullable=False),
+    sa.Column("destination", sa.Text, nullable=False),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("last_error", sa.Text),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("due_at", sa.Double, nullable=False),
+    sa.Column("checkpoint", Json),
+    sa.Column("receipt", Json),
+    sa.Column("payload", Json, nullable=False),
+    sa.UniqueConstraint("channel", "destination", "key"),
+    sa.Index("ix_outbox_status", "status", "channel", "destination", "id"),
+)
+
+_SENDS = sa.select(*(outbox.c[name] for name in Send.model_fields))
+_IS_UNFINISHED = outbox.c.status.in_(UNFINISHED)
+
+
+def enqueue(conn: Connection, channel: str, destination: str, key: str, subject: str, payload: object) -> int:
+    """Call it in the transaction that causes the send. A key is sent once; asking again revives only a failure."""
+    at = now(conn)
+    fresh = {"subject": subject, "payload": payload, "status": "pending", "attempts": 0, "due_at": at}
+    identity = {"channel": channel, "destination": destination, "key": key}
+    insert = upsert(conn, outbox).values(**identity, **fresh, created_at=at)
+    conn.execute(
+        insert.on_conflict_do_update(index_elements=list(identity), set_=fresh, where=outbox.c.status == "failed")
+    )
+    return int(conn.execute(sa.select(outbox.c.id).filter_by(**identity)).scalar_one())
+
+
+def retry(conn: Connection, send_id: int) -> None:
+    """A person's decision, so it also covers a send whose outcome is unknown."""
+    status = conn.scalar(sa.select(outbox.c.status).where(outbox.c.id == send_id).with_for_update())
+    if status is None:
+        raise InputError(f"There is no send {send_id}. `signaldesk outbox list` gives the ids.")
+    if status == "sent":
+        raise InputError(f"Send {send_id} has arrived, and is not sent twice.")
+    if status != "sending":
+        update(conn, send_id, status="pending", attempts=0, due_at=now(conn))
+
+
+def update(conn: Connection, send_id: int, **values: object) -> None:
+    conn.execute(outbox.update().where(outbox.c.id == send_id).values(**values))
+
+
+def heads(conn: Connection) -> list[Any]:
+    """Each destination's oldest unfinished send, with the seconds until it is `due`. Later ones wait for it."""
+    c = outbox.c
+    oldest = sa.select(sa.func.min(c.id)).where(_IS_UNFINISHED).group_by(c.channel, c.destination)
+    due = (c.due_at - now(conn)).label("due")
+    return list(conn.execute(sa.select(c.id, c.channel, c.destination, due).where(c.id.in_(oldest))))
+
+
+def head(conn: Connection, channel: str, destination: str) -> Any:
+    """The destination's oldest unfinished send, if it is due."""
+    query = sa.select(outbox).filter_by(channel=channel, destination=destination).where(_IS_UNFINISHED)
+    row = conn.execute(query.order_by(outbox.c.id).limit(1)).first()
+    return row if row and row.due_at <= now(conn) else None
+
+
+def unfinished(conn: Connection, ids: Collection[int] | None = None) -> list[Any]:
+    rows = conn.execute(sa.select(outbox.c.id, outbox.c.channel, outbox.c.destination).where(_IS_UNFINISHED))
+    return [row for row in rows if ids is None or row.id in ids]
+
+
+def by_id(conn: Connection, ids: Sequence[int]) -> dict[int, Send]:
+    rows = (row for batch in batches(ids) for row in conn.execute(_SENDS.where(outbox.c.id.in_(batch))))
+    return {row.id: Send.model_validate(row, from_attributes=True) for row in rows}
+
+
+def latest(conn: Connection, limit: int, *, unsent: bool) -> Sends:
+    query = _SENDS.order_by(outbox.c.id.desc()).limit(limit)
+    rows = conn.execute(query.where(outbox.c.status != "sent") if unsent else query)
+    return Sends(items=[Send.model_validate(row, from_attributes=True) for row in rows])
+
+
+def count_unsent(conn: Connection) -> int:
+    return conn.scalar(sa.select(sa.func.count()).where(outbox.c.status != "sent")) or 0
+
+
+def checkpoints(conn: Connection, channel: str) -> list[dict[str, Any]]:
+    saved = outbox.c.checkpoint
+    return list(conn.scalars(sa.select(saved).where(outbox.c.channel == channel, saved.is_not(None))))

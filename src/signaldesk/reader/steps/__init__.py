@@ -1,0 +1,1 @@
+"""One stage of a run at a time, from file to file, for trying prompts and rules."""

@@ -1,0 +1,34 @@
+"""The files that users edit, as they are before anybody has."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from signaldesk.core.files import to_json
+from signaldesk.core.home import Home
+from signaldesk.core.settings import Language
+from signaldesk.notes import writing
+from signaldesk.reader.filtering import default_rules
+from signaldesk.reader.summaries import by_model
+from signaldesk.terms.configs import Policy
+
+
+def editable(home: Home, language: Language) -> dict[Path, bytes]:
+    return {
+        home.env: files(__package__).joinpath("env.template").read_bytes(),
+        home.context: to_json({"interest_topics": [], "interest_keywords": [], "source_tags": []}),
+        home.rules: to_json(default_rules(language)),
+        home.watchlist: to_json({"terms": []}),
+        home.aliases: to_json({}),
+        home.stopwords: to_json([]),
+        home.cleanup_policy: to_json(Policy()),
+        home.change_log: to_json({"entries": []}),
+        home.summary_prompt: by_model.default_prompt().encode(),
+        home.note_prompt: writing.default_prompt().encode(),
+    }
+
+
+def skills(home: Home) -> dict[Path, bytes]:
+    """A wheel carries them in this package; a clone has them at its root."""
+    here = Path(__file__).parent
+    folder = here / "skills" if (here / "skills").exists() else here.parents[2] / "skills"
+    return {home.root / "skills" / path.relative_to(folder): path.read_bytes() for path in folder.glob("*/SKILL.md")}
