@@ -1,14 +1,16 @@
+import asyncio
 import os
 import secrets
 
 import psycopg
 import pytest
 from hypothesis import settings as hypothesis_settings
+from mcp import Client, StdioServerParameters
 
 from signaldesk.app import App
 from signaldesk.core.settings import NAMES
 from tests import postgres
-from tests.desk import Desk
+from tests.desk import Desk, program
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
 from tests.fakes.site import FakeSite
@@ -87,3 +89,27 @@ def server(request, desk):
 @pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr("signaldesk.llm.gateway._backoff", lambda tries: 0.01)
+
+
+@pytest.fixture
+def over_mcp(desk):
+    """Runs `conversation(call)` against one `summary-mcp` process, with a bare environment."""
+
+    def over_mcp(conversation, **environment):
+        async def main():
+            server = StdioServerParameters(
+                command=program("summary-mcp"), env={"SIGNALDESK_HOME": str(desk.home.root), **environment}
+            )
+            async with Client(server) as client:
+
+                async def call(tool, *, fails=False, **arguments):
+                    result = await client.call_tool(tool, arguments)
+                    assert result.is_error == fails, result.content
+                    return result.content[0].text if fails else result.structured_content
+
+                call.client = client
+                return await conversation(call)
+
+        return asyncio.run(main())
+
+    return over_mcp

@@ -9,8 +9,10 @@ pytestmark = pytest.mark.usefixtures("each_database")
 
 
 def test_the_migrated_schema_is_the_declared_one(desk):
+    # The search index differs by database, so only its migration declares it.
+    options = {"include_name": lambda name, *_: not (name or "").startswith("passage_terms")}
     with desk.app.db.reading() as conn:
-        assert compare_metadata(MigrationContext.configure(conn), metadata) == []
+        assert compare_metadata(MigrationContext.configure(conn, opts=options), metadata) == []
 
 
 def test_processes_that_start_together_migrate_once(desk):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from signaldesk import __version__
-from signaldesk.cli import notes, outbox, rules, runs, setup, sources, steps, terms
+from signaldesk.cli import knowledge, notes, outbox, rules, runs, setup, sources, steps, terms
 from signaldesk.cli.shell import group
 
 signaldesk = group("A daily digest from your feeds: a model summarises, and your rules decide.")
@@ -14,11 +14,13 @@ signaldesk.command()(setup.init)
 signaldesk.command()(setup.doctor)
 signaldesk.command()(runs.run)
 signaldesk.command()(runs.worker)
+signaldesk.command()(knowledge.search)
 signaldesk.add_typer(runs.commands, name="runs")
 signaldesk.add_typer(sources.commands, name="sources")
 signaldesk.add_typer(rules.commands, name="rules")
 signaldesk.add_typer(terms.commands, name="terms")
 signaldesk.add_typer(notes.commands, name="notes")
+signaldesk.add_typer(knowledge.commands, name="knowledge")
 signaldesk.add_typer(outbox.commands, name="outbox")
 signaldesk.add_typer(steps.commands, name="step")
 

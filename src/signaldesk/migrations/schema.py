@@ -2,6 +2,7 @@
 
 from signaldesk.core import executors, jobs, lanes
 from signaldesk.core.db import metadata
+from signaldesk.knowledge import store as knowledge
 from signaldesk.llm import store as llm
 from signaldesk.notes.ima import bases
 from signaldesk.notes.jobs import store as notes
@@ -17,6 +18,7 @@ __all__ = [
     "bases",
     "executors",
     "jobs",
+    "knowledge",
     "lanes",
     "ledger",
     "llm",

@@ -6,6 +6,8 @@ from pydantic import BaseModel
 
 from signaldesk.core.db import Database
 from signaldesk.core.settings import Language
+from signaldesk.knowledge import files as knowledge_files
+from signaldesk.knowledge import store as knowledge
 from signaldesk.notes import files, pages
 from signaldesk.reader.models import Item, Summary
 from signaldesk.rules.models import Decision, FilterDecisionResult
@@ -31,5 +33,8 @@ def write(
     )
     body = pages.digest_note(item, summary, verdict, language)
     path = files.write(vault / "dropped" if dropped else vault, item, "digest", properties, body)
-    # INDEX
+    if not dropped:
+        document = knowledge_files.read(path, "note")
+        with db.writing() as conn:
+            knowledge.put(conn, [document])
     return Sunk(path=str(path), decision=verdict.decision)

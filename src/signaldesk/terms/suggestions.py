@@ -11,52 +11,11 @@ from signaldesk.core.text import term_key
 from signaldesk.terms.bundle import Bundle, Evidence, Term, Window
 
 # Words that say nothing of a subject. Being frequent is no sign of that: the user's main interest is frequent too.
-_EMPTY_WORDS = frozenset(
-    [
-        "文章",
-        "本文",
-        "作者",
-        "内容",
-        "问题",
-        "方法",
-        "技术",
-        "工具",
-        "系统",
-        "介绍",
-        "分享",
-        "总结",
-        "实践",
-        "经验",
-        "教程",
-        "指南",
-        "分析",
-        "资讯",
-        "新闻",
-        "更新",
-        "发布",
-        "其他",
-        "原文",
-        "阅读原文",
-        "article",
-        "author",
-        "blog",
-        "content",
-        "guide",
-        "introduction",
-        "misc",
-        "news",
-        "other",
-        "overview",
-        "post",
-        "readmore",
-        "summary",
-        "technology",
-        "tips",
-        "tool",
-        "tools",
-        "tutorial",
-        "update",
-    ]
+_EMPTY_WORDS = re.compile(
+    r"文章|本文|作者|内容|问题|方法|技术|工具|系统|介绍|分享|总结|实践|经验|教程|指南"
+    r"|分析|资讯|新闻|更新|发布|其他|原文|阅读原文|article|author|blog|content|guide|introduction|misc"
+    r"|news|other|overview|post|readmore|summary|technology|tips|tool|tools|tutorial|update"
+    r"|[\d_\W]+年?"
 )
 _WORDS = {
     "interest": {
@@ -125,7 +84,7 @@ def suggest(bundle: Bundle, language: Language) -> Suggestions:
         key = key_of(term.term)
         if key in followed or key in merged:
             continue
-        if key not in watched and (key in _EMPTY_WORDS or re.fullmatch(r"(?:\d|_|\W)+年?", key)):
+        if key not in watched and _EMPTY_WORDS.fullmatch(key):
             if term.count >= policy.stopword_min_articles:
                 found.stopword_suggestions.append(_because("stopword", term, language))
         elif term.count >= policy.interest_min_articles and term.days >= least_days:

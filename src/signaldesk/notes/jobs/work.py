@@ -14,6 +14,8 @@ from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
 from signaldesk.core.settings import Settings
 from signaldesk.core.tasks import for_each
+from signaldesk.knowledge import files as knowledge_files
+from signaldesk.knowledge import store as knowledge
 from signaldesk.llm.gateway import AskFailed, Gateway, ProviderUnusable
 from signaldesk.llm.providers import Providers
 from signaldesk.notes import files, pages, writing
@@ -93,10 +95,10 @@ class _Job:
         body = pages.knowledge_note(item, note, self.inputs.language, incomplete=incomplete)
         properties = pages.properties(item, note.keywords, note.topics, model=writer.gateway.model.name)
         path = await asyncio.to_thread(files.write, self._folder(), item, "knowledge", properties, body)
-        # READ
+        document = await asyncio.to_thread(knowledge_files.read, path, "note")
 
         def save(conn: Connection) -> None:
-            # INDEX
+            knowledge.put(conn, [document])
             store.update(
                 conn,
                 job_id,

@@ -1,0 +1,1 @@
+"""One search index over articles, notes and the user's own documents."""
