@@ -12,6 +12,7 @@ from signaldesk.core.settings import NAMES
 from tests import postgres
 from tests.desk import Desk, program
 from tests.fakes.greader import FakeGReader
+from tests.fakes.ima import FakeIma
 from tests.fakes.model import FakeModel
 from tests.fakes.site import FakeSite
 
@@ -87,8 +88,18 @@ def server(request, desk):
 
 
 @pytest.fixture
+def ima(desk):
+    with FakeIma() as ima:
+        desk.configure(ima)
+        yield ima
+
+
+@pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr("signaldesk.llm.gateway._backoff", lambda tries: 0.01)
+    monkeypatch.setattr("signaldesk.outbox.sender.backoff", lambda attempts: 0.01)
+    monkeypatch.setattr("signaldesk.notes.ima.once.SETTLE_SECONDS", 0.2)
+    monkeypatch.setattr("signaldesk.notes.ima.channel.ImaChannel.interval", 0)
 
 
 @pytest.fixture

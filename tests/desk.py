@@ -9,14 +9,19 @@ import sysconfig
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import psutil
 
+from signaldesk.knowledge.search import search
+from signaldesk.notes.choice import Override
+from signaldesk.notes.jobs import start as note_start
 from signaldesk.reader.runs import start
 from signaldesk.reader.runs.models import Payload, Report, RunOptions, RunStatus
 from signaldesk.reader.sources import store as feed_store
 from signaldesk.reader.sources.models import FeedAddress
 from signaldesk.worker.executor import Executor
+from tests.samples import extracted
 
 
 def program(name):
@@ -84,19 +89,40 @@ class Desk:
         return self._execute(lambda placement: self.app.runs.resume(result.status.run_id, placement))
 
     def _execute(self, place):
+        return self.result(self.run_job(place))
+
+    def run_job(self, place):
         with Executor(self.app) as executor:
-            run_id = place(executor.placement)
-            asyncio.run(executor.run(run_id))
-        return self.result(run_id)
+            job_id = place(executor.placement)
+            asyncio.run(executor.run(job_id))
+        return job_id
+
+    def batch(self, *entries):
+        """An extracted file in the home. An entry may be given by its id alone."""
+        results = [extracted(entry) if isinstance(entry, str) else entry for entry in entries]
+        self.write(path := self.home.root / "batch.json", {"results": results})
+        return path
+
+    def notes(self, *entries, ids=None, upload=False, timeout=30, **override):
+        """Writes a note on each entry, and returns the job's result."""
+        app, settings, path = self.app, self.app.settings(), self.batch(*entries)
+        ids = ids or [entry if isinstance(entry, str) else entry["item"]["item_id"] for entry in entries]
+        options = {"upload": upload, "timeout": timeout, "override": Override(**override)}
+        prepared = note_start.prepare(app.home, settings, path, ids, self.home.root / "notes", **options)
+        return app.note_jobs.so_far(self.run_job(partial(note_start.create, app.db, app.home, settings, prepared)))
+
+    def search(self, query, **options):
+        with self.app.db.reading() as conn:
+            return search(conn, query, **options).items
 
     def result(self, run_id):
         status = self.app.runs.status(run_id)
         payload = self.app.runs.payload(run_id) if status.status in ("success", "partial") else None
         return Result(status, self.app.runs.report(run_id), payload)
 
-    def cli(self, *arguments, code=0, encoding="utf-8", **environment):
+    def cli(self, *arguments, code=0, encoding="utf-8", name="signaldesk", **environment):
         done = subprocess.run(
-            [program("signaldesk"), *map(str, arguments)],
+            [program(name), *map(str, arguments)],
             capture_output=True,
             encoding=encoding,
             env=os.environ | {"PYTHONIOENCODING": encoding} | environment,
@@ -111,7 +137,7 @@ class Desk:
 
     def spawn(self, *arguments):
         process = subprocess.Popen(
-            [program("signaldesk"), *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            [program("signaldesk"), *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._started.append(process)
         return process

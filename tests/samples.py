@@ -41,6 +41,12 @@ def rss(*entries, title="A feed", encoding="utf-8"):
     return f"{head}<link>https://site.invalid/</link>{items}</channel></rss>"
 
 
+def extracted(item_id, title=None, text=None, **flags):
+    head = {"title": f"Title {item_id}" if title is None else title, "url": f"https://site.invalid/{item_id}"}
+    text = "\n\n".join([*_PARAGRAPHS, item_id]) if text is None else text
+    return {"item": {"item_id": item_id, **head}, "article": {**head, "text": text, "quality_flags": flags}}
+
+
 def rule(rule_id, decision, *conditions, priority=0, **extra):
     """Conditions are (field, op, value)."""
     return {

@@ -19,6 +19,15 @@ SUMMARY = {
     "worth_keeping": True,
     "reason": "可以复用。",
 }
+NOTE = {
+    "conclusion": "每一步都要能安全地重做。",
+    "arguments": ["重试的前提是幂等"],
+    "methods": ["先查编号再写入"],
+    "details": ["落盘以后才通知上游"],
+    "takeaways": ["给每次写入一个固定的键"],
+    "keywords": ["重试", "幂等"],
+    "topics": ["可靠性"],
+}
 _FIELDS = {"model", "messages", "temperature", "max_tokens", "response_format", "thinking"}
 
 
@@ -33,19 +42,21 @@ def completion(content, finish_reason="stop"):
 
 
 class FakeModel(FakeServer):
-    def __init__(self, delay=0.0, capacity=None):
+    def __init__(self, delay=0.0, capacity=None, name=MODEL, key=KEY):
+        self.name, self.key = name, key
         self.delay = delay
         self.capacity = capacity
         self.takes_schema = False
         # Given the article's text and the request's body, it may answer in the model's place.
         self.script = lambda text, body: None
         self.calls = []
+        self.keys_seen = set()
         self.throttled = 0
         self.in_flight = self.peak = 0
 
     @property
     def settings(self):
-        return {"LLM_API_URL": f"{self.url}/v1", "LLM_API_KEY": KEY, "LLM_MODEL": MODEL}
+        return {"LLM_API_URL": f"{self.url}/v1", "LLM_API_KEY": self.key, "LLM_MODEL": self.name}
 
     @property
     def titles(self):
@@ -55,7 +66,8 @@ class FakeModel(FakeServer):
     async def handle(self, request):
         if (request.method, request.path) != ("POST", "/v1/chat/completions"):
             return error(404, "Not Found")
-        if (given := request.headers.get("Authorization")) != f"Bearer {KEY}":
+        self.keys_seen.add(given := request.headers.get("Authorization"))
+        if given != f"Bearer {self.key}":
             return error(401, f"Incorrect API key provided: {given}")
         body = json.loads(await request.content.read())
         if refusal := self._refusal(body):
@@ -72,11 +84,12 @@ class FakeModel(FakeServer):
             scripted = await result if inspect.isawaitable(result := self.script(text, body)) else result
         finally:
             self.in_flight -= 1
-        return completion(SUMMARY) if scripted is None else scripted
+        asked_for = NOTE if '"takeaways"' in body["messages"][0]["content"] else SUMMARY
+        return completion(asked_for) if scripted is None else scripted
 
     def _refusal(self, body):
         mode = body.get("response_format", {}).get("type")
-        if body.get("model") != MODEL:
+        if body.get("model") != self.name:
             return "Model Not Exist"
         if unknown := body.keys() - _FIELDS:
             return f"Unrecognized request argument supplied: {unknown.pop()}"

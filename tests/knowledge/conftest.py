@@ -2,22 +2,17 @@ import pytest
 
 from signaldesk.knowledge import folders, store
 from signaldesk.knowledge.models import Document
-from signaldesk.knowledge.search import search
 
 
 class Library:
-    def __init__(self, app):
-        self.db, self.home = app.db, app.home
+    def __init__(self, desk):
+        self.db, self.home, self.hits = desk.app.db, desk.home, desk.search
 
     def put(self, *documents, kind="article", **texts):
         """Each keyword is a document's key and source."""
         documents += tuple(Document(key, kind, "", key, text) for key, text in texts.items())
         with self.db.writing() as conn:
             return store.put(conn, documents)
-
-    def hits(self, query, **options):
-        with self.db.reading() as conn:
-            return search(conn, query, **options).items
 
     def find(self, query, **options):
         return [hit.source for hit in self.hits(query, **options)]
@@ -31,4 +26,4 @@ class Library:
 
 @pytest.fixture
 def library(desk):
-    return Library(desk.app)
+    return Library(desk)
