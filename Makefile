@@ -17,6 +17,9 @@ test: .venv/.installed-dev
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.digest
+	$(BIN)/python -m benchmarks.notes
+	$(BIN)/python -m benchmarks.terms
+	$(BIN)/python -m benchmarks.search $(CMRC)
 
 format: .venv/.installed-dev
 	$(BIN)/ruff check --fix --exit-zero --quiet .

@@ -15,8 +15,6 @@ import random
 import sqlite3
 import statistics
 import string
-import subprocess
-import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, closing
@@ -24,14 +22,13 @@ from pathlib import Path
 
 import rjieba
 
-from signaldesk.app import App
+from benchmarks.timing import command, fresh_desk, seconds
 from signaldesk.core.db import batches
 from signaldesk.core.text import has_cjk
 from signaldesk.knowledge import store, terms
 from signaldesk.knowledge.models import Document
 from signaldesk.knowledge.search import search
 from tests import postgres
-from tests.desk import program
 
 
 class Language:
@@ -95,32 +92,21 @@ class Plain:
         return self.conn.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
 
 
-def timed(work, *arguments, clock=time.perf_counter):
-    started = clock()
-    work(*arguments)
-    return (clock() - started) * 1000
-
-
 def recall(engine, questions):
     found = [(question["passage_id"], engine.search(question["question"])) for question in questions]
     return " / ".join(f"{statistics.mean(right in hits[:n] for right, hits in found):.3f}" for n in (1, 5))
 
 
 def latency(engine, queries):
-    cuts = statistics.quantiles((timed(engine.search, query) for query in queries), n=20)
+    cuts = statistics.quantiles((1000 * seconds(engine.search, query) for query in queries), n=20)
     return f"{cuts[9]:.1f} / {cuts[18]:.1f} ms"
 
 
 def indexing(engine, documents, batch):
     before, started = engine.size(), time.perf_counter()
-    cpu = sum(timed(engine.put, some, clock=time.process_time) for some in batches(documents, batch))
+    cpu = 1000 * sum(seconds(engine.put, some, clock=time.process_time) for some in batches(documents, batch))
     wall, count = (time.perf_counter() - started) * 1000, len(documents)
     return f"{wall / count:.2f} ms, {cpu / count:.2f} ms CPU, {(engine.size() - before) / count / 1000:.1f} kB"
-
-
-def command(*arguments):
-    line = [program("signaldesk"), *arguments]
-    return f"{timed(lambda: subprocess.run(line, check=True, stdout=subprocess.DEVNULL)) / 1000:.2f} s"
 
 
 def corpus(cmrc, count):
@@ -166,9 +152,9 @@ def measure(folder, engines, cmrc, count):
     (notes := folder / "notes").mkdir()
     for article in articles:
         (notes / f"{article.key}.md").write_text(f"# {article.title}\n\n{article.text}", encoding="utf-8")
-    print(f"| `signaldesk search` | {command('search', queries['whole questions'][0])} | |")
+    print(f"| `signaldesk search` | {command('search', queries['whole questions'][0]):.2f} s | |")
     for name in ("1,000 Markdown files", "the same again"):
-        print(f"| `signaldesk knowledge add`, {name} | {command('knowledge', 'add', notes)} | |")
+        print(f"| `signaldesk knowledge add`, {name} | {command('knowledge', 'add', notes):.2f} s | |")
 
 
 def main():
@@ -178,14 +164,13 @@ def main():
     parser.add_argument("--postgresql", action="store_true", help="use a throw-away server, whose CPU is not counted")
     options = parser.parse_args()
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        os.environ["SIGNALDESK_HOME"] = str(folder / "home")
-        os.environ.pop("SIGNALDESK_DATABASE_URL", None)
+        desk = stack.enter_context(fresh_desk())
+        folder = desk.home.root.parent
         if options.postgresql:
             server = stack.enter_context(postgres.running(postgres.find_programs()))
             os.environ["SIGNALDESK_DATABASE_URL"] = f"{server}/postgres"
         plain = Plain(stack.enter_context(closing(sqlite3.connect(folder / "plain.db"))))
-        measure(folder, [Ours(stack.enter_context(App()).db), plain], options.cmrc, options.documents)
+        measure(folder, [Ours(desk.app.db), plain], options.cmrc, options.documents)
 
 
 if __name__ == "__main__":

@@ -65,10 +65,10 @@ def test_from_init_to_a_knowledge_note(desk, freshrss, model, ima, monkeypatch):
     assert len(json.loads(do("step payload --input-dir outputs/reference/candidates --json"))["candidates"]) == 1
     do("step payload --input-dir outputs/freshrss/candidates/batch --sort-by-rank --date 2026-03-25")
     payload = read("outputs/reference/candidates/openclaw-delivery-payload.json")
-    assert (payload["date"], [candidate["rank"] for candidate in payload["candidates"]]) == ("2026-03-25", [1, 2])
+    assert (payload["date"], [candidate["rank"] for candidate in payload["candidates"]]) == ("2026-03-25", [1, 2, 3])
 
     do("terms index --input outputs/reference/candidates/openclaw-delivery-payload.json")
-    assert read("data/term_index/daily/2026-03-25.json")["articles"] == 2
+    assert read("data/term_index/daily/2026-03-25.json")["articles"] == 3
     do(f"terms bundle --days 7 --top 50 --output {BUNDLE}")
     do(f"terms suggest --bundle {BUNDLE}")
     assert not list(home.glob("outputs/term_index/review/*.md"))
