@@ -168,9 +168,9 @@ def totals(conn: Connection, keys: Collection[str]) -> Mapping[str, Any]:
 
 
 def commonest(conn: Connection, most: int) -> list[dict[str, Any]]:
-    columns = [column for column in term_totals.c if column.name != "key"]
-    rows = conn.execute(sa.select(*columns).order_by(term_totals.c["count"].desc()).limit(most)).all()
-    names = [column.name for column in columns]
+    # Plain strings: a column's own name is of a subclass that is several times slower to write as JSON.
+    names = ("term", "count", "days", "first_seen", "last_seen")
+    rows = conn.execute(sa.select(*term_totals.c[names]).order_by(term_totals.c["count"].desc()).limit(most)).all()
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
