@@ -22,6 +22,10 @@ class InputError(SignaldeskError):
     exit_code = 2
 
 
+class NotFound(InputError):
+    """An id names nothing."""
+
+
 class ServiceError(SignaldeskError):
     """An outside service or the database cannot be used."""
 

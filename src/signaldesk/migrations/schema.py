@@ -6,6 +6,7 @@ from signaldesk.knowledge import store as knowledge
 from signaldesk.llm import store as llm
 from signaldesk.notes.ima import bases
 from signaldesk.notes.jobs import store as notes
+from signaldesk.office.world import store as world
 from signaldesk.outbox import store as outbox
 from signaldesk.reader import ledger
 from signaldesk.reader.extraction import articles
@@ -28,4 +29,5 @@ __all__ = [
     "runs",
     "sources",
     "terms",
+    "world",
 ]

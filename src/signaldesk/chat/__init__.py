@@ -1,0 +1,1 @@
+"""Messages in and receipts out, for any channel. It knows nothing of what a message means."""

@@ -1,0 +1,1 @@
+"""The project office: chat becomes signals, staffed projects and cited answers."""

@@ -1,0 +1,1 @@
+"""Answers, from the tables or from retrieved passages."""

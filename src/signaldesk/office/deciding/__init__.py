@@ -1,0 +1,1 @@
+"""Strategy, tactics, simulation and the policy gate. Pure functions of the world."""

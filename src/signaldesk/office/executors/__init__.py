@@ -1,0 +1,1 @@
+"""One typed plan for each intent: how it is drafted, shown and carried out."""

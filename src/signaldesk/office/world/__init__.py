@@ -1,0 +1,1 @@
+"""The team, its projects, tasks, budgets, risks and charter."""

@@ -1,0 +1,1 @@
+"""The HTTP face, and the server that holds it."""
