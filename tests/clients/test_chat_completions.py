@@ -44,6 +44,6 @@ def test_what_a_providers_answer_means(status, body, fault):
 @pytest.mark.parametrize("status", [200, 401])
 def test_a_key_is_taken_out_of_errors_and_replies_are_left_alone(status):
     key = "password"
-    assert interpret(status, json.dumps(error("1004", f"bad key {key}")), key=key).detail.endswith("bad key ***")
+    assert interpret(status, json.dumps(error("1004", f"bad key {key}")), secrets=[key]).detail.endswith("bad key ***")
     reply = {"choices": [{"message": {"content": "Change your password."}}]}
-    assert interpret(200, json.dumps(reply), key=key).content == "Change your password."
+    assert interpret(200, json.dumps(reply), secrets=[key]).content == "Change your password."

@@ -126,7 +126,7 @@ class FakeIma(FakeServer):
 
     def _search_note(self, query_info, start, end):
         _require(query_info["title"] and 0 < end - start <= 20)
-        titles = {key: text.partition("\n")[0].removeprefix("# ") for key, text in self.notes.items()}
+        titles = {key: text.partition("\n")[0].removeprefix("# ")[:30] for key, text in self.notes.items()}
         hits = [
             {"note_book_info": {"note_id": key, "title": title}}
             for key, title in titles.items()

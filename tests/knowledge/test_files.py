@@ -42,6 +42,7 @@ def test_markdown_loses_its_markup_and_keeps_its_tags(library, encoding):
     [
         ("a.md", "+++\ntitle = 'Hugo'\n+++\nbody", "Hugo", "body"),
         ("a.md", "```\n# comment\n```\n## *Real*", "Real", "# comment Real"),
+        ("a.md", "---\nTODO: x\n\nProse\n\n---\n[^1]: ocelot", "a", "TODO: x Prose [^1]: ocelot"),
         ("a.md", "---\n\nJust a rule\n\n---\nbody", "a", "Just a rule body"),
         ("a.md", "Use List<String> or <b>the</b> <script> tag", "a", "Use List<String> or the <script> tag"),
         ("a.md", "**注意：**正文 `a ** b`", "a", "注意：正文 a ** b"),

@@ -29,6 +29,21 @@ def test_words_match_whole_in_any_case_width_or_inflection(library):
     assert library.find("rust") == library.find("k") == []
 
 
+def test_names_are_found_however_they_are_joined(library):
+    library.put(gpt="GPT-4o", phone="iPhone15Pro", node="Node.js", wifi="WiFi")
+    assert [library.find(query) for query in ("GPT4o", "iphone", "nodejs", "wi-fi")] == [
+        ["gpt"],
+        ["phone"],
+        ["node"],
+        ["wifi"],
+    ]
+
+
+def test_a_question_about_one_character(library):
+    library.put(entropy="系统的熵总在增加。", other="你在说什么，这是什么？")
+    assert library.find("什么是熵")[0] == library.find("熵是什么？")[0] == "entropy"
+
+
 def test_a_question_is_answered_by_its_subject_not_its_grammar(library):
     library.put(Document("grammar", "article", "缓存是什么", "grammar", "缓存是什么？谁的定力好？"))
     library.put(answer="幂等指重复执行而结果不变。", other=FILLER)

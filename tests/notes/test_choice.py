@@ -70,6 +70,13 @@ def test_a_callers_address_is_guarded_and_gets_no_stored_key(desk, model, other)
     assert other.keys_seen == {None}
 
 
+def test_a_key_within_an_address_is_not_quoted_back(desk, site):
+    desk.configure(SIGNALDESK_ALLOW_HOSTS="127.0.0.1")
+    site.serve("/chat/completions", lambda request: error(401, f"{request.path_qs} {request.headers['Authorization']}"))
+    job = desk.notes("1", llm_api_url=f"http://me:hunter22@127.0.0.1:{site.port}?key={OTHER_KEY}", llm_model="m")
+    assert "/chat/completions?*** Basic ***" in job.error_summary and OTHER_KEY not in job.error_summary
+
+
 @pytest.mark.parametrize("key", [OTHER_KEY, "sk-wrong-and-quoted-back"])
 def test_a_callers_key_is_stored_nowhere_in_clear(desk, other, key):
     desk.configure(SIGNALDESK_ALLOW_HOSTS="127.0.0.1")

@@ -60,6 +60,8 @@ def test_what_is_dropped_is_set_apart_and_not_searched(desk):
     kept, dropped = sunk(desk), sunk(desk, item_id="2", decision="drop")
     assert dropped.parent.name == "dropped"
     assert [hit.source for hit in desk.search("要点")] == [str(kept)]
+    sunk(desk, decision="drop")
+    assert not kept.exists() and desk.search("要点") == []
 
 
 @given(st.text("ab1 中\n*_`[]()<>!#&;\\|~-+=.:$%", min_size=1, max_size=12), st.sampled_from(["", "- ", "# "]))

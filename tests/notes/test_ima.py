@@ -53,7 +53,9 @@ def test_a_base_deleted_in_the_app_is_made_again(desk, ima):
     assert upload(desk, "2")[0].status == "sent" and len(ima.bases) == 1
 
 
-@pytest.mark.parametrize("answer", [throttle, lost, lambda: failure(110010), lambda: failure(20004)])
+@pytest.mark.parametrize(
+    "answer", [throttle, lost, lambda: failure(110010), lambda: failure(20004), lambda: failure(0)]
+)
 @pytest.mark.parametrize("action", ["get_knowledge_base", "get_addable_knowledge_base_list"])
 def test_a_failed_look_never_creates_a_base(desk, ima, action, answer):
     ima.bases = {"a": "daily"}
@@ -76,6 +78,40 @@ def test_the_users_own_note_of_that_title_is_not_taken_for_ours(desk, ima):
     ima.notes["theirs"] = "# Title 1"
     ima.before["import_doc"] = once(lost)
     assert upload(desk)[0].receipt["note_id"] == "note_2"
+
+
+@pytest.mark.parametrize("theirs", ["This Week in Rust 612", "This Week in Rust 61"])
+def test_an_older_entry_of_that_title_is_not_taken_for_ours(desk, ima, theirs):
+    ima.bases, ima.entries = {"a": "daily"}, [("a", theirs, "theirs")]
+    ima.before["add_knowledge"] = once(lambda: failure(110010))
+    assert upload(desk, extracted("1", "This Week in Rust 612"))[0].receipt["media_id"] == "media_2"
+
+
+def test_a_note_whose_title_was_cut_is_found(desk, ima):
+    ima.after["import_doc"] = once(lost)
+    assert upload(desk, extracted("1", "一个很长的标题，" * 9))[0].status == "sent" and ima.counts == (1, 1, 1)
+
+
+def test_one_article_from_two_sources_is_uploaded_once(desk, ima):
+    one, other = extracted("1"), extracted("2", "Title 1")
+    other["item"]["url"] = one["item"]["url"] + "?utm_source=rss"
+    one["item"]["published_at"], other["item"]["published_at"] = "2026/3/25 10:00", "2026-03-25T10:00:00Z"
+    assert upload(desk, one) == upload(desk, other) and ima.counts == (1, 1, 1)
+
+
+def test_a_persons_retry_looks_again_first(desk, ima):
+    def lose_it():
+        ima.before["search_note"] = once(lambda: failure(210005))
+        return lost()
+
+    ima.after["import_doc"] = once(lose_it)
+    (parked,) = upload(desk)
+    assert (parked.status, send_now(desk.app, parked.id).items[0].status, ima.counts) == ("unknown", "sent", (1, 1, 1))
+
+
+def test_a_note_deleted_before_it_was_added_is_imported_anew_on_request(desk, ima):
+    ima.after["import_doc"] = once(ima.notes.clear)
+    assert [upload(desk)[0].status for _ in range(2)] == ["failed", "sent"]
 
 
 def test_a_note_that_shows_late_is_waited_for(desk, ima):

@@ -41,6 +41,9 @@ def test_ids_that_do_not_match(desk, model):
     job = desk.notes("1", "2", ids=["2", "8", "2"])
     assert (job.status, job.unmatched_ids, len(job.notes)) == ("success", ["8"], 1)
     assert "no article with the id 8" in job.warnings[0]
+    assert len(desk.notes("1", "2", "tag:a,2005", ids=["1,2", "tag:a,2005"]).notes) == 3
+    with pytest.raises(InputError, match="two articles with the id 1"):
+        desk.notes("1", extracted("1", "Another"))
 
 
 def test_notes_need_a_model(desk):

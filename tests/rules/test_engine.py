@@ -41,6 +41,8 @@ def holds(actual, op, *value):
         ("Modern C++ and C#", "mentions", ["Go", "c++"], True),
         ("个人知识管理系统", "mentions", "知识管理", True),
         ("AI 编程", "mentions", "AI编程", True),
+        ("AIAgent 入门", "mentions", "ai-agent", True),
+        ("Qwen 38B", "mentions", "3-8B", False),
         (["x", "AI Agent"], "mentions", "agent", True),
         ("anything", "mentions", ["", " "], False),
         ("a+b", "mentions", ".*", False),

@@ -49,12 +49,13 @@ def test_a_changed_alias_or_stop_word_corrects_the_past_both_ways(desk, keeper):
     assert keeper.totals() == before | {"LLM": 2}
 
 
-def test_rules_see_names_and_no_stop_words(desk, freshrss, model):
+@pytest.mark.parametrize("spelling", ["llm", "大模型"])
+def test_rules_see_names_and_aliases_but_no_stop_words(desk, freshrss, model, spelling):
     freshrss.fill(1)
     model.script = lambda text, body: completion(SUMMARY | {"keywords": ["大模型", "广告"]})
     desk.write(desk.home.aliases, {"LLM": ["大模型"]})
     desk.write(desk.home.stopwords, {"stopwords": ["广告"]})
-    rules = [rule(d, d, ("summary.keywords", "contains", term)) for d, term in (("keep", "llm"), ("drop", "广告"))]
+    rules = [rule(d, d, ("summary.keywords", "contains", term)) for d, term in (("keep", spelling), ("drop", "广告"))]
     desk.write(desk.home.rules, rules)
     assert desk.run().outcomes == {"a000": "keep"}
 
@@ -70,7 +71,10 @@ def test_files_that_we_did_not_write_are_counted_and_kept(desk, keeper):
     theirs = {"2026-03-01.json": '{"terms": {"a": 3}}', "2026-03-02.json": "{broken"}
     for name, text in theirs.items():
         desk.write(desk.home.term_index / "daily" / name, text)
+    with pytest.raises(InputError, match=r"2026-03-02\.json, line 1"):
+        keeper.bundle()
     keeper.count(2, "A")
+    keeper.count(1, "a", "a")  # which may well be among the three
     keeper.count(3, "b")
     assert keeper.totals() == {"a": 4, "b": 1}
     assert {path.name: path.read_text("utf-8") for path in desk.home.term_index.glob("imported/*/*")} == theirs

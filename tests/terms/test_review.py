@@ -18,7 +18,8 @@ def week(keeper):
     return keeper.suggest()
 
 
-def test_a_bundle_covers_its_window(keeper, week):
+def test_a_bundle_covers_its_window(desk, keeper, week):
+    desk.write(desk.home.term_index / "daily" / "2926-3-2.json", {"terms": {"Mistyped": "1"}})
     bundle = keeper.bundle()
     assert (str(bundle.window.first_day), bundle.window.days_with_data, bundle.window.articles) == ("2026-03-04", 2, 4)
     terms = {term.term: term for term in bundle.terms}
@@ -45,6 +46,7 @@ def test_each_suggestion_has_its_evidence_and_repeats_exactly(keeper, week):
         ("Model Context Protocol", "MCP", True),
         ("检索增强生成（RAG）", "RAG", True),
         ("Node.js", "NodeJS", True),
+        ("苹果（水果）", "苹果", False),
         ("Windows", "window", False),
         ("HTTPS", "HTTP", False),
         ("iOS", "IO", False),

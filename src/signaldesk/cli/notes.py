@@ -1,11 +1,12 @@
 """`notes …`"""
 
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from signaldesk.cli.options import OutputDir
 from signaldesk.cli.shell import AsJson, WithLists, group, open_app, show
 
 if TYPE_CHECKING:
@@ -21,16 +22,13 @@ JobId = Annotated[str, typer.Argument(help="As `notes write` printed it.")]
 def write(
     extracted: Annotated[str, typer.Option(metavar="FILE", help="An extracted file: one article, or a batch.")],
     ids: Annotated[list[str] | None, typer.Option(metavar="ID…", help="Which articles of a batch.")] = None,
-    output_dir: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Default: single_summaries beside the extracted file.")
-    ] = None,
+    output_dir: OutputDir = None,
     upload: Annotated[bool, typer.Option("--upload", help="Also upload to IMA, which cannot delete.")] = False,
     timeout: Annotated[float, typer.Option(min=0.001, max=3600, help="Seconds for each model call.")] = 120,
     as_json: AsJson = False,
 ) -> None:
-    """Write a note on each article named."""
+    """Write a note on each article named, by default in single_summaries beside the extracted file."""
     with open_app(as_json) as app:
-        from signaldesk.core.text import split_terms
         from signaldesk.notes.choice import Override
         from signaldesk.notes.jobs import start
 
@@ -39,7 +37,7 @@ def write(
             app.home,
             settings,
             source,
-            split_terms(",".join(ids or ())),
+            ids or (),
             output_dir or start.default_folder(source),
             upload=upload,
             timeout=timeout,
@@ -65,7 +63,11 @@ def resume(job_id: JobId, as_json: AsJson = False) -> None:
 def _run(app: "App", place: "Callable[[Placement], str]", as_json: bool) -> None:
     from signaldesk.worker.foreground import run_job
 
-    result = app.note_jobs.so_far(run_job(app, place))
+    def announce(job_id: str) -> "nullcontext[None]":
+        typer.echo(f"Job {job_id} has started.", err=True)  # whoever kills it needs the id to resume
+        return nullcontext()
+
+    result = app.note_jobs.so_far(run_job(app, place, announce))
     show(result, as_json, _print)
     unsent = any(note.upload and note.upload.status != "sent" for note in result.notes)
     whole = result.status == "success" and not result.unmatched_ids and not unsent

@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import os
 import re
 from datetime import date
 from pathlib import Path
@@ -17,12 +18,25 @@ def _year_first(text: str) -> date:
         raise typer.BadParameter("give a date, year first, such as 2026-03-25") from None
 
 
+def _place(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # cmd.exe leaves ~ to the program
+
+
+def _file(text: str) -> Path:
+    if (path := _place(text)).is_dir():
+        raise typer.BadParameter(f"{text} is a folder; name a file")
+    return path
+
+
 Day = Annotated[date | None, typer.Option("--date", parser=_year_first, metavar="DATE", help="Such as 2026-03-25.")]
-Limit = Annotated[int, typer.Option(help="The most items to take, newest first, shared among feeds.")]
+Limit = Annotated[int, typer.Option(help="The most items to fetch, newest first, shared among feeds.")]
 IncludeRead = Annotated[bool, typer.Option("--include-read", help="Also take read and delivered items.")]
 Context = Annotated[str | None, typer.Option(metavar="FILE", help="Interests to use instead of the saved ones.")]
 Rules = Annotated[str | None, typer.Option(metavar="FILE", help="Rules to use instead of the saved ones.")]
 Prompt = Annotated[str | None, typer.Option(metavar="FILE", help="A prompt to use instead of the saved one.")]
 Timeout = Annotated[float, typer.Option("--timeout", "--timeout-seconds", help="Seconds for each outside call.")]
 MaxRetries = Annotated[int, typer.Option(help="Further tries for a model call that fails.")]
-Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Instead of the usual file in the home.")]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", parser=_file, help="Instead of the usual file in the home.")
+]
+OutputDir = Annotated[Path | None, typer.Option(metavar="DIR", parser=_place, help="Instead of the usual folder.")]

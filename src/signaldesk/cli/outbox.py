@@ -38,7 +38,7 @@ def retry(
 
 @commands.command()
 def drain(as_json: AsJson = False) -> None:
-    """Try now whatever is waiting. A worker does this by itself."""
+    """Send whatever is due, as a worker does by itself. `retry` cuts a wait short."""
     with open_app(as_json) as app:
         _send(app, None, as_json)
 

@@ -47,6 +47,8 @@ def init(
         left_behind = done.brought_over.left_behind if done.brought_over else []
         for fault in left_behind:
             typer.secho(f"Not brought over: {fault}", fg="yellow", err=True)
+        if done.brought_over and (unused := done.brought_over.unused_policy_keys):
+            typer.secho(f"term_cleanup_policy.json has keys that mean nothing here: {', '.join(unused)}", err=True)
         raise typer.Exit(3 if left_behind else 0)
 
 

@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from signaldesk.cli.options import Context, Day, IncludeRead, Limit, MaxRetries, Output, Prompt, Rules, Timeout
+from signaldesk.cli.options import (
+    Context,
+    Day,
+    IncludeRead,
+    Limit,
+    MaxRetries,
+    Output,
+    OutputDir,
+    Prompt,
+    Rules,
+    Timeout,
+)
 from signaldesk.cli.shell import AsJson, group, open_app, show
 
 if TYPE_CHECKING:
@@ -20,7 +31,6 @@ Extracted = Annotated[str, typer.Option(metavar="FILE", help="An extracted file:
 ItemId = Annotated[str | None, typer.Option("--id", metavar="ITEM_ID", help="Which article of a batch.")]
 SummaryFile = Annotated[str, typer.Option("--summary", metavar="FILE", help="From `step summarize`.")]
 FilterFile = Annotated[str, typer.Option("--filter", metavar="FILE", help="From `step filter`.")]
-OutputDir = Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of the usual folder in the home.")]
 
 
 @commands.command()

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -117,10 +118,13 @@ class Client:
             if isinstance(error, aiohttp.ClientConnectorError):
                 fault = Fault.UNREACHABLE
             return Reply(fault=fault, detail=http.describe(error, seconds))
-        return interpret(response.status, text, http.retry_after(response.headers), key=model.key)
+        # Some providers quote what they reject, and an address may hold a key too.
+        login = response.request_info.headers.get("Authorization", "").partition(" ")[2]
+        secrets = (login, url.password or "", url.raw_query_string, *url.query.values())
+        return interpret(response.status, text, http.retry_after(response.headers), secrets=secrets)
 
 
-def interpret(status: int, text: str, retry_after: float | None = None, *, key: str = "") -> Reply:
+def interpret(status: int, text: str, retry_after: float | None = None, *, secrets: Iterable[str] = ()) -> Reply:
     try:
         answer = json.loads(text)
     except (ValueError, RecursionError):
@@ -130,8 +134,9 @@ def interpret(status: int, text: str, retry_after: float | None = None, *, key: 
     error = _error_of(answer)
     if status != 200 or error:
         message = str(error.get("message") or text)
-        if len(key) >= 4:  # some providers quote a key that they reject; a shorter one is a placeholder
-            message = message.replace(key, "***")
+        for secret in secrets:
+            if len(secret) >= 4:  # a shorter one is a placeholder
+                message = message.replace(secret, "***")
         codes = [str(error[name]) for name in ("code", "type") if error.get(name)]
         detail = one_line(f"HTTP {status} {codes[0] if codes else ''}: {message}", 300).replace(" :", ":", 1)
         return Reply(fault=_classify(status, codes, message), detail=detail, retry_after=retry_after)

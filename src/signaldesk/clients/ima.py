@@ -18,6 +18,7 @@ _TIMEOUT = 30
 _MOST_PAGES = 400
 _HITS_A_PAGE, _MOST_HITS = 20, 100
 _MARKDOWN, _NOTE = 1, 11
+NOTE_DELETED = 210006
 _NO_SUCH_BASE = 220004
 _DAILY_QUOTA = 220021
 _THROTTLED = (110021, 20002, 200001, _DAILY_QUOTA)
@@ -86,7 +87,7 @@ class Ima:
                 "note/v1/search_note", query_info={"title": words}, start=start, end=start + _HITS_A_PAGE
             )
             hits = {_id(hit, "note_id", "doc_id", "docid"): str(hit["title"]) for hit in _titled(data)}
-            if not hits and any(isinstance(value, list) and value for value in data.values()):
+            if not data or (not hits and any(isinstance(value, list) and value for value in data.values())):
                 break
             found |= hits
             if len(hits) < _HITS_A_PAGE or data.get("is_end"):
@@ -103,19 +104,23 @@ class Ima:
         )
         return str(data.get("media_id") or note_id)
 
-    async def entries(self, base_id: str) -> dict[str, str]:
+    async def entries(self, base_id: str, *, first_page: bool = False) -> dict[str, str]:
         """The titles of the base's notes, by media id."""
-        entries = await self._list("wiki/v1/get_knowledge_list", "knowledge_list", knowledge_base_id=base_id)
+        entries = await self._list(
+            "wiki/v1/get_knowledge_list", "knowledge_list", first_page, knowledge_base_id=base_id
+        )
         notes = (entry for entry in entries if entry.get("media_type", _NOTE) == _NOTE)
         return {str(note["media_id"]): str(note.get("title")) for note in notes if note.get("media_id")}
 
-    async def _list(self, action: str, field: str, **fields: object) -> list[dict[str, Any]]:
+    async def _list(self, action: str, field: str, first_page: bool = False, **fields: object) -> list[dict[str, Any]]:
         listed: list[dict[str, Any]] = []
         cursors = [""]
         for _ in range(_MOST_PAGES):
             data = await self._call(action, **fields, cursor=cursors[-1], limit=50)
+            if field not in data and "is_end" not in data:  # which must not be taken for an empty list
+                raise ImaError(f"IMA's answer lacks its {field}.", Trouble.NOT_NOW)
             listed += data.get(field) or ()
-            if data.get("is_end") or (cursor := data.get("next_cursor") or "") in cursors:
+            if first_page or data.get("is_end") or (cursor := data.get("next_cursor") or "") in cursors:
                 return listed
             cursors.append(cursor)
         raise ImaError(f"IMA's {field} has more than {_MOST_PAGES} pages.", Trouble.REFUSED)

@@ -45,6 +45,8 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path), object_pairs_hook=no_repeats)
     except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise InputError(f"{path} is empty.") from None
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
             "Look for a comment, a missing or extra comma, or full-width quotes and commas."

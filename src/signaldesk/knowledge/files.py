@@ -16,11 +16,13 @@ from signaldesk.knowledge.models import Document, Kind
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm")
 
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+# Link definitions are left as text, since footnotes look just like them.
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("reference")
 # In Markdown, other tags are more likely to be prose, such as List<String>.
 _FORMATTING = re.compile(r"<!--|</?(?:[abiu]|br|code|del|em|font|img|kbd|mark|small|span|strong|su[bp])\b")
 # YAML or Hugo's TOML. It is read by pattern, since much of what people type there is valid in neither.
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(?=(?:\s*#.*\n)*+\s*[\w-]+ *[:=：])((?:.*\n)*?)(?:\1|\.\.\.) *$", re.M)
+_PROSE = re.compile(r"^(?![\s#\[\]-]|[\w -]+(?::|=)|[a-zA-Z]+：).", re.M)  # then the dashes were only rules
 _FIELD = re.compile(r"^(\w+) *[:=：](?: *[|>][+-]?$)?(.*(?:\n[ \t-].*)*)", re.M)
 _LABELS = ("tags", "tag", "keywords", "categories", "category", "topics", "aliases", "description", "summary")
 
@@ -61,7 +63,7 @@ def _from_html(html: str) -> tuple[str, str]:
 
 def _from_markdown(text: str) -> tuple[str, str, str]:
     fields: dict[str, str] = {}
-    if front := _FRONT_MATTER.match(text):
+    if (front := _FRONT_MATTER.match(text)) and not _PROSE.search(front[2]):
         fields = {name.lower(): value.strip() for name, value in _FIELD.findall(front[2])}
         text = text[front.end() :]
     title = fields.get("title", "")

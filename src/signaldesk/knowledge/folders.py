@@ -19,14 +19,15 @@ _TYPES = ", ".join(files.SUFFIXES)
 def add(db: Database, home: Home, given: Sequence[str]) -> Changes:
     changes = Changes()
     roots = [path for name in given for path in _find(home, name)]
-    paths = dict.fromkeys(os.path.realpath(path) for root in roots for path in _walk(root, changes.skipped))
+    folders = list(filter(Path.is_dir, roots))
+    paths = dict.fromkeys(os.path.realpath(path) for root in roots for path in _walk(root, changes.skipped, folders))
     stale: list[str] = []
     for batch in _read(map(Path, paths), changes.skipped, stale):
         with db.writing() as conn:
             written = store.put(conn, batch)
         changes.indexed += written
         changes.unchanged += len(batch) - written
-    for folder in filter(Path.is_dir, roots):
+    for folder in folders:
         with db.reading() as conn:
             known = store.sources(conn, str(folder))
         stale += [id_ for id_, source in known.items() if source not in paths and _is_gone(source)]
@@ -60,7 +61,8 @@ def _is_wanted(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in files.SUFFIXES
 
 
-def _walk(root: Path, skipped: list[str]) -> Iterator[Path]:
+def _walk(root: Path, skipped: list[str], linked: list[Path]) -> Iterator[Path]:
+    """Adds to `linked` the folders that links lead to."""
     if not root.is_dir():
         yield root
         return
@@ -71,6 +73,8 @@ def _walk(root: Path, skipped: list[str]) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
+        if os.path.islink(folder):
+            linked.append(Path(real))
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from filter(_is_wanted, (Path(folder, name) for name in sorted(names) if not name.startswith(".")))
 

@@ -15,10 +15,12 @@ _ALPHANUMERIC = rf"[^\W_{CJK}]"
 TOKEN = re.compile(
     rf"[{CJK}]+"
     r"|[^\W\d_](?:[+＋]{2}|[#＃])"  # C, C++ and C# differ
-    rf"|[a-z]{{2,40}}+(?=\d++(?!{_ALPHANUMERIC}))"  # GPT4 is GPT-4
+    rf"|[a-z]{{2,40}}+(?=\d)"  # GPT4o is GPT-4o
     rf"|{_ALPHANUMERIC}{{1,40}}"
 )
 KIND, TITLED, REPEATED = "=", "^", "~"
+_JOINED = re.compile(r"(?<![a-z])([a-z]{1,20}+)[.-]([a-z]{1,20}+)(?![a-z])")  # Node.js is also nodejs
+_GRAMMAR = re.compile("为?什么|怎[么样]办?|如何|哪[个些里]?|多少|请问|意思|[啥谁吗呢的是叫有和与]")
 _WRAPPED = re.compile(rf"\n(?<=[{CJK}]\n)(?=[{CJK}])")
 _WIDE_PUNCTUATION = "，：；！？（）…\u3000"
 
@@ -27,8 +29,10 @@ def tokens(text: str) -> list[str]:
     """Stemmed words and runs of Chinese, in order."""
     for mark in _WIDE_PUNCTUATION:  # without them, most texts need no normalising, which is the slowest step
         text = text.replace(mark, " ")
+    text = fold(_WRAPPED.sub("", text))
+    words = TOKEN.findall(text) + (list(map("".join, _JOINED.findall(text))) if "." in text or "-" in text else [])
     # A stemmer is cheap to make, and threads may not share one.
-    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(TOKEN.findall(fold(_WRAPPED.sub("", text))))
+    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
     return stems
 
 
@@ -44,8 +48,14 @@ def of_text(text: str) -> list[str]:
 
 
 def of_query(text: str) -> list[str]:
-    """A character is looked up only where it stands alone: 飞书 is not a search for 飞机."""
-    return list(dict.fromkeys(term for token in tokens(text) for term in (has_cjk(token) and _pairs(token)) or [token]))
+    """A character is looked up only where it stands alone, as in 什么是熵. 飞书 is not a search for 飞机."""
+    found: list[str] = []
+    for token in tokens(text):
+        if not has_cjk(token) or len(token) == 1:
+            found.append(token)
+        else:
+            found += _pairs(token) + [part for part in _GRAMMAR.split(token) if len(part) == 1 and len(token) > 2]
+    return list(dict.fromkeys(found))
 
 
 def of_passage(kind: str, heading: str, text: str) -> str:

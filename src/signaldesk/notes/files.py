@@ -16,17 +16,12 @@ _CHECKSUM = re.compile(r'(?m)^checksum: "(\w+)"\n')
 _NOT_YAML = re.compile("[\u2028\u2029\ufffe\uffff]")
 
 
-def article_key(item: Item) -> str:
-    """An id alone is not enough: files from different sources may number their items alike."""
-    return fingerprint(item.item_id, item.url or item.title)
-
-
 def write(folder: Path, item: Item, kind: str, properties: Mapping[str, object], body: str) -> Path:
     """It replaces this article's earlier note of this kind, unless somebody has edited that. Then both are kept."""
     # JSON values are YAML, and being quoted, `no` or `1e3` stays text.
     lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in properties.items() if value)
     head, tail = "---\n" + _NOT_YAML.sub(" ", printable("".join(lines))), f"---\n\n{body}"
-    owner = fingerprint(kind, article_key(item))
+    owner = _owner(item, kind)
     content = f'{head}checksum: "{fingerprint(owner, head + tail)}"\n{tail}'
     # No dots, so that CON.x is no device; and none of #^[] which break Obsidian's links.
     words = re.sub(r"[^\w+，、！？：（）《》“”-]+", " ", item.title).strip(" -")[:_LONGEST_NAME].rstrip()
@@ -35,6 +30,19 @@ def write(folder: Path, item: Item, kind: str, properties: Mapping[str, object],
     path = next(path for path in paths if not path.exists() or _is_untouched(path, owner))
     write_atomically(path, content.encode())
     return path
+
+
+def withdraw(folder: Path, item: Item, kind: str) -> list[Path]:
+    """Deletes this article's notes of this kind that nobody has edited."""
+    owner = _owner(item, kind)
+    paths = [path for path in folder.glob(f"*-{owner[:8]}*.md") if _is_untouched(path, owner)]
+    for path in paths:
+        path.unlink()
+    return paths
+
+
+def _owner(item: Item, kind: str) -> str:
+    return fingerprint(kind, item.item_id, item.url or item.title)
 
 
 def _is_untouched(path: Path, owner: str) -> bool:

@@ -7,6 +7,7 @@ from signaldesk.core.markdown import escape, link
 from signaldesk.core.settings import Language
 from signaldesk.core.text import one_line
 from signaldesk.notes.models import Note
+from signaldesk.reader.candidates import reason
 from signaldesk.reader.models import MAX_TITLE, Item, Summary
 from signaldesk.rules.models import FilterDecisionResult
 
@@ -36,7 +37,9 @@ def knowledge_note(item: Item, note: Note, language: Language, *, incomplete: bo
 
 
 def digest_note(item: Item, summary: Summary, verdict: FilterDecisionResult, language: Language) -> str:
-    sections = summary.model_dump(include={"summary", "highlights"}) | {"reasons": verdict.reasons}
+    sections = summary.model_dump(include={"summary", "highlights"}) | {
+        "reasons": verdict.reasons or [reason(verdict, language)]
+    }
     return _page(item, sections, language)
 
 

@@ -32,9 +32,11 @@ def write(
         labels=verdict.labels,
     )
     body = pages.digest_note(item, summary, verdict, language)
-    path = files.write(vault / "dropped" if dropped else vault, item, "digest", properties, body)
-    if not dropped:
-        document = knowledge_files.read(path, "note")
-        with db.writing() as conn:
-            knowledge.put(conn, [document])
+    folder, other = (vault / "dropped", vault) if dropped else (vault, vault / "dropped")
+    path = files.write(folder, item, "digest", properties, body)
+    outdated = [knowledge.id_of(knowledge_files.key(old.resolve())) for old in files.withdraw(other, item, "digest")]
+    documents = [] if dropped else [knowledge_files.read(path, "note")]
+    with db.writing() as conn:
+        knowledge.remove(conn, outdated)
+        knowledge.put(conn, documents)
     return Sunk(path=str(path), decision=verdict.decision)

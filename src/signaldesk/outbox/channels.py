@@ -12,6 +12,7 @@ class Message:
     destination: str
     key: str
     payload: dict[str, Any]
+    attempt: int  # from 1, and from 1 again once the send is revived
     # As the last `save` left it, in this try or an earlier one. Once `save` returns, it survives a power cut.
     checkpoint: dict[str, Any]
     save: Callable[[object], Awaitable[None]]

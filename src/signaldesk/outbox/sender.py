@@ -111,7 +111,7 @@ async def _try(lane: lanes.Lane, channel: Channel, row: Any) -> None:
         await lane.commit(lambda conn: store.update(conn, row.id, status="sending", attempts=attempts), durable=True)
         try:
             outcome = await channel.send(
-                Message(row.destination, row.key, row.payload, row.checkpoint or {}, save, lane)
+                Message(row.destination, row.key, row.payload, attempts, row.checkpoint or {}, save, lane)
             )
         except lanes.TakenOver:
             raise

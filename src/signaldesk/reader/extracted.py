@@ -1,13 +1,15 @@
 """Items and articles that come back to us, in a file or from an agent, perhaps with fields left out."""
 
 from collections.abc import Sequence
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
 from signaldesk.core.errors import InputError, validated
 from signaldesk.core.files import read_json
-from signaldesk.core.text import fingerprint, one_line, printable
+from signaldesk.core.text import fingerprint, one_line, printable, split_terms
 from signaldesk.reader.models import Article, Extracted, Item
+from signaldesk.reader.sources.dates import parse_date
 
 _MOST_LISTED = 100
 
@@ -25,7 +27,15 @@ def as_item(data: object, *, title: object = "", url: object = "") -> Item:
     fields["item_id"] = str(
         fields.get("item_id") or fingerprint(fields["url"], fields["title"], fields.get("content_html"))
     )
+    if isinstance(when := fields.get("published_at"), str):
+        fields["published_at"] = parse_date(when, UTC) or when.strip() or None
     return validated(Item, fields, "item")
+
+
+def as_extractable(data: object) -> Item:
+    if not (item := as_item(data)).url and not item.content_html:
+        raise InputError("item: it needs a url or content_html.")
+    return item
 
 
 def as_extracted(data: object) -> Extracted:
@@ -62,8 +72,14 @@ def read(path: Path) -> list[Extracted]:
 
 def select(path: Path, ids: Sequence[str], option: str = "--ids") -> tuple[list[Extracted], list[str]]:
     """The file's articles with these ids, and the ids that it lacks. With no ids, its only article."""
-    by_id = {entry.item.item_id: entry for entry in read(path)}
-    wanted = list(dict.fromkeys(ids)) or (list(by_id) if len(by_id) == 1 else [])
+    entries = read(path)
+    by_id = {entry.item.item_id: entry for entry in entries}
+    ids = [part for given in ids for part in ([given] if given in by_id else split_terms(given))]
+    if twice := [
+        entry.item.item_id for entry in entries if entry.item.item_id in ids and entry != by_id[entry.item.item_id]
+    ]:
+        raise InputError(f"{path} holds two articles with the id {twice[0]}.")
+    wanted = list(dict.fromkeys(ids)) or (list(by_id) if len(entries) == 1 else [])
     if chosen := [by_id[item_id] for item_id in wanted if item_id in by_id]:
         return chosen, [item_id for item_id in wanted if item_id not in by_id]
     listed = [f"{item_id} ({one_line(entry.item.title, 30)})" for item_id, entry in list(by_id.items())[:_MOST_LISTED]]

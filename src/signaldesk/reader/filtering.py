@@ -65,10 +65,13 @@ class Criteria(BaseModel):
     vocabulary: Vocabulary = Vocabulary()
 
     def tidy(self, summary: Summary | None) -> Summary | None:
-        """The summary as rules see it: aliases under their names, and no stop words."""
+        """The summary as rules see it: no stop words, and each term under its name and all its aliases."""
         if summary is None:
             return None
-        terms = {name: list(self.vocabulary.tidy(getattr(summary, name)).values()) for name in ("keywords", "topics")}
+        words = self.vocabulary
+        terms = {
+            name: words.with_aliases(words.tidy(getattr(summary, name)).values()) for name in ("keywords", "topics")
+        }
         return summary.model_copy(update=terms)
 
 

@@ -46,11 +46,12 @@ class QualityFlags(BaseModel):
 class Article(BaseModel):
     title: str
     url: str
-    text: str
-    markdown: str = ""
     quality_flags: QualityFlags = QualityFlags()
     origin: Literal["feed", "page"] = "feed"
     fetch_error: str | None = None
+    # Last, because agents cut a long result at its end.
+    text: str
+    markdown: str = ""
 
 
 class Extracted(BaseModel):

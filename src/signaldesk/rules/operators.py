@@ -68,7 +68,8 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
     def whole(term: str) -> str:
         # Writers differ on whether a space goes between Chinese and Latin letters.
         spaced = re.sub(f"(?<=[{CJK}]) ?(?={_LETTER})|(?<={_LETTER}) ?(?=[{CJK}])", "\0", term)
-        body = " ?".join(map(re.escape, spaced.split("\0")))
+        spaced = re.sub(r"(?<=[^\W\d])[ -](?=\w)|(?<=\d)[ -](?=[^\W\d])", "\0", spaced)  # and on AI-Agent
+        body = "[ -]?".join(map(re.escape, spaced.split("\0")))
         before = f"(?<!{_LETTER})" if re.match(_LETTER, term) else ""
         after = rf"(?!{_LETTER}|\+\+)" if re.match(_LETTER, term[-1]) else ""
         return before + body + after + ("(?!#)" if len(term) == 1 else "")

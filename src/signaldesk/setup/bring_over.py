@@ -23,6 +23,7 @@ class BroughtOver(BaseModel):
     term_days: int
     # Each names a file, and why it stayed behind.
     left_behind: list[str]
+    unused_policy_keys: list[str] = []
 
 
 def bring_over(app: App, folder: Path) -> BroughtOver:
@@ -55,6 +56,8 @@ def bring_over(app: App, folder: Path) -> BroughtOver:
             result.files.append(name)
         except InputError as error:
             result.left_behind.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+    if home.cleanup_policy.relative_to(home.root).as_posix() in result.files:
+        result.unused_policy_keys = list(configs.policy(home.cleanup_policy).model_extra or ())
     _term_history(app, source, result)
     return result
 

@@ -45,10 +45,16 @@ class Applied(BaseModel):
 
 
 def apply(
-    home: Home, path: Path, accepted: Accepted, indexed: Callable[[str], str | None], at: datetime, *, dry_run: bool
+    home: Home,
+    path: Path | None,
+    accepted: Accepted,
+    indexed: Callable[[str], str | None],
+    at: datetime,
+    *,
+    dry_run: bool,
 ) -> Applied:
     """`indexed` gives the spelling of a term that the index has. Such a term can be accepted unsuggested."""
-    wanted = _changes(validated(Suggestions, read_json(path), path), accepted, indexed)
+    wanted = _changes(validated(Suggestions, read_json(path) if path else {}, path), accepted, indexed)
     with configs.editing(home):
         files = _Files(home)
         result = Applied(dry_run=dry_run, changes=[], already_there=[], diff="")
@@ -60,7 +66,9 @@ def apply(
         log = configs.change_log(home.change_log)
         if result.changes and not dry_run:
             changes = [change.model_dump(exclude_none=True) for change in result.changes]
-            log.add({"applied_at": at.isoformat(timespec="seconds"), "suggestions": path.name, "changes": changes})
+            log.add(
+                {"applied_at": at.isoformat(timespec="seconds"), "suggestions": path and path.name, "changes": changes}
+            )
             contents = {file: _as_text(data).encode() for file, data in (edited | {log.path: log.data}).items()}
             journal.write_together(home.config_journal, contents)
     return result
@@ -79,7 +87,7 @@ def _changes(suggestions: Suggestions, accepted: Accepted, indexed: Callable[[st
         )
 
     def alias(given: str) -> Change:
-        term, _, name = (part.strip() for part in given.partition("="))
+        term, _, name = (part.strip() for part in given.replace("＝", "=").partition("="))
         if entry := None if name else names.get(term_key(term)):
             term, name = entry.term, entry.canonical
         if not term_key(term) or not term_key(name):

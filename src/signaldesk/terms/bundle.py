@@ -63,7 +63,8 @@ class Bundle(BaseModel):
 
 def build(conn: Connection, home: Home, vocabulary: Vocabulary, today: date, days: int, top: int) -> Bundle:
     """The window ends on the latest day that has counts, so that a pause in reading does not empty it."""
-    last = min(today, date.fromisoformat(max(store.revisions(conn), default=today.isoformat())))
+    counted = [date.fromisoformat(day) for day in store.revisions(conn)]
+    last = max((day for day in counted if day <= today + timedelta(days=1)), default=today)
     first = last - timedelta(days=days - 1)
     rows = list(store.days(conn, first.isoformat(), last.isoformat()))
     counts: defaultdict[str, int] = defaultdict(int)

@@ -1,5 +1,6 @@
 """The term files in `configs/`, read in the shapes that people write them and added to in the shape that they have."""
 
+import difflib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -113,7 +114,14 @@ def change_log(path: Path) -> ListFile:
 
 
 def policy(path: Path) -> Policy:
-    return validated(Policy, read_json(path) if path.exists() else {}, path)
+    data = read_json(path) if path.exists() else {}
+    for key, value in data.items() if isinstance(data, dict) else ():
+        place = place_of(path, key)
+        if key in Policy.model_fields:
+            validated(Policy, {key: value}, place)
+        elif near := difflib.get_close_matches(key.lower(), Policy.model_fields, n=1, cutoff=0.9):
+            raise InputError(f"{place}: unknown key '{key}'. Did you mean '{near[0]}'?")
+    return validated(Policy, data, path)
 
 
 def vocabulary_of(aliases: AliasFile, stopped: ListFile) -> Vocabulary:

@@ -1,8 +1,9 @@
 """Counts from files that this database did not write: another reader folder's, or a lost database's."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,10 @@ def read_days(paths: Iterable[Path]) -> tuple[list[ImportedDay], list[str]]:
 
 def read_totals(path: Path) -> list[ImportedDay]:
     """For a folder that has no daily files. Each term's whole count goes to the day that it was last seen."""
+    saved = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
     by_day: dict[str, Counter[str]] = {}
     for term, count, entry in _entries(read_json(path), path):
-        seen = _first(entry, ("last_seen", "last_seen_date", "first_seen"), str) or ""
+        seen = _first(entry, ("last_seen", "last_seen_date", "first_seen"), str) or saved
         by_day.setdefault(_day(seen[:10], path), Counter())[term] += count
     return [ImportedDay(day, max(counts.values()), counts) for day, counts in by_day.items()]
 
@@ -51,13 +53,17 @@ def _entries(data: object, path: Path) -> list[tuple[str, int, object]]:
     found = []
     for name, entry in listed.items() if isinstance(listed, dict) else ((None, entry) for entry in listed):
         term = _first(entry, _TERMS, str) or name
-        count = entry if isinstance(entry, int) else _first(entry, _COUNTS, int)
-        if not term or count is None or count < 0:
+        count = _count(_first(entry, _COUNTS, int | float | str) if isinstance(entry, dict) else entry)
+        if not term or count is None:
             raise InputError(f"{path}: {one_line(repr(entry), 60)} is not a term with its count.")
         found.append((one_line(term, 100), count, entry))
     if sum(count for _, count, _ in found) > _MOST:
         raise InputError(f"{path} counts more than the limit of {_MOST:,} keywords.")
     return found
+
+
+def _count(value: object) -> int | None:
+    return int(found[1]) if (found := re.fullmatch(r"(\d{1,9})(?:\.0*)?", str(value).strip())) else None
 
 
 def _first(data: object, names: Iterable[str], kind: Any) -> Any:
@@ -67,6 +73,6 @@ def _first(data: object, names: Iterable[str], kind: Any) -> Any:
 
 def _day(text: str, path: Path) -> str:
     try:
-        return date.fromisoformat(text).isoformat()
+        return date.fromisoformat(re.sub(r"[-._/](\d\d?)", lambda part: f"-{part[1]:0>2}", text)).isoformat()
     except ValueError:
         raise InputError(f"{path}: '{one_line(text, 30)}' is not a date such as 2026-03-25.") from None

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Database
+from signaldesk.core.errors import InputError
 from signaldesk.core.files import to_json, write_atomically
 from signaldesk.core.home import Home
 from signaldesk.core.text import fingerprint
@@ -51,22 +52,24 @@ class Index:
             stats_path=str(self._stats),
         )
 
-    def refresh(self, imported: Sequence[store.ImportedDay] = ()) -> None:
-        """Bring the counts and the files up to date with the vocabulary."""
+    def refresh(self, imported: Sequence[store.ImportedDay] = (), *, strict: bool = False) -> None:
+        """Bring the counts and files up to date with the vocabulary. `strict` refuses a broken daily file."""
         with self._lock:
-            self._adopt()
+            self._adopt(strict)
             with self._db.writing() as conn:
                 if imported:
                     store.import_days(conn, self._vocabulary, imported)
                 store.refresh(conn, self._vocabulary)
             self._write_files()
 
-    def _adopt(self) -> None:
+    def _adopt(self, strict: bool = False) -> None:
         """A day that the database lacks is read from its file. The original is moved aside, never overwritten."""
         with self._db.reading() as conn:
             known = store.revisions(conn)
         foreign = [path for path in self._root.glob("daily/*.json") if path.stem not in known]
         days, faults = history.read_days(foreign)
+        if faults and strict:
+            raise InputError("\n".join(faults))
         for fault in faults:
             log.warning("Not counted, and moved to %s: %s", self._root / "imported", fault)
         originals = self._root / "imported" / secrets.token_hex(3)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from signaldesk.core.text import fold, term_key
+from signaldesk.core.text import fold, has_cjk, term_key
 
 Likeness = Literal["plural", "acronym", "gloss", "punctuation"]
 _GLOSS = re.compile(r"(.+?) ?\((.+)\)")
@@ -20,7 +20,8 @@ def pairs(terms: Mapping[str, str]) -> Iterator[tuple[str, str, Likeness]]:
         folded = fold(term)
         if key.endswith("s") and key[:-1] in terms and _is_plural(term):
             yield key, key[:-1], "plural"
-        if gloss := _GLOSS.fullmatch(folded):
+        # A translation. 苹果（水果） says which of two things is meant.
+        if (gloss := _GLOSS.fullmatch(folded)) and has_cjk(gloss[1]) != has_cjk(gloss[2]):
             yield from ((key, part, "gloss") for part in map(term_key, gloss.groups()) if part in terms)
         # Between letters only: .NET is not NET, nor 3.5 35.
         if (plain := re.sub(r"(?<=[^\W\d])[._/·]+(?=[^\W\d])", "", key)) != key and plain in terms:

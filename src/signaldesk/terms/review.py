@@ -59,11 +59,12 @@ class Review:
 
     def bundle(self, days: int, top: int, output: Path | None) -> Bundled:
         vocabulary = configs.load_vocabulary(self._home)
-        Index(self._db, self._home, vocabulary).refresh()
+        Index(self._db, self._home, vocabulary).refresh(strict=True)
         with self._db.reading() as conn:
             built = bundle.build(conn, self._home, vocabulary, self._now.date(), days, top)
         path = output or self._home.term_review / bundle.FILE
-        write_atomically(path, to_json(built))
+        for place in {path, self._home.term_review / bundle.FILE}:  # `suggest` takes the home's for the latest
+            write_atomically(place, to_json(built))
         return Bundled(**dict(built), path=str(path.absolute()))
 
     def suggest(self, source: Path | None, output: Path | None, *, emit_markdown: bool) -> Suggested:
@@ -82,8 +83,7 @@ class Review:
         return Suggested(**dict(found), path=str(path), markdown_path=str(page) if page else None)
 
     def apply(self, source: Path | None, accepted: apply.Accepted, *, dry_run: bool) -> apply.Applied:
-        if (source := source or next(iter(self._suggestion_files()), None)) is None:
-            raise InputError("There are no suggestions yet. Make them with `signaldesk terms suggest`.")
+        source = source or next(iter(self._suggestion_files()), None)
         vocabulary = configs.load_vocabulary(self._home)
 
         def indexed(term: str) -> str | None:

@@ -1,6 +1,6 @@
 """The facts are each article's keywords as its summary gave them. Counts are derived, so an alias can redo them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -145,10 +145,18 @@ def _spellings(conn: Connection, vocabulary: Vocabulary, day: str) -> tuple[int,
     lists = conn.scalars(sa.select(term_articles.c.keywords).filter_by(day=day).order_by(term_articles.c.item_id)).all()
     imported = conn.execute(sa.select(term_imports).filter_by(day=day)).first()
     spellings = defaultdict(list)
-    for keywords in (*lists, *([term] for term in Counter(imported.counts if imported else {}).elements())):
+    for keywords in lists:
         for key, name in vocabulary.tidy(keywords).items():
             spellings[key].append(name)
-    return len(lists) + (imported.articles if imported else 0), spellings
+    if imported is None:
+        return len(lists), spellings
+    theirs: defaultdict[str, list[str]] = defaultdict(list)
+    for term, count in imported.counts.items():
+        for key, name in vocabulary.tidy([term]).items():
+            theirs[key] += [name] * count
+    # They may be the same articles, so the larger count stands, not the sum.
+    larger = {key: spelt for key, spelt in theirs.items() if len(spelt) > len(spellings.get(key, ()))}
+    return max(len(lists), imported.articles), spellings | larger
 
 
 def revisions(conn: Connection) -> dict[str, str]:

@@ -15,7 +15,7 @@ _EMPTY_WORDS = re.compile(
     r"文章|本文|作者|内容|问题|方法|技术|工具|系统|介绍|分享|总结|实践|经验|教程|指南"
     r"|分析|资讯|新闻|更新|发布|其他|原文|阅读原文|article|author|blog|content|guide|introduction|misc"
     r"|news|other|overview|post|readmore|summary|technology|tips|tool|tools|tutorial|update"
-    r"|[\d_\W]+年?"
+    r"|[_\W]+|\d\d?|20\d\d年?"
 )
 _WORDS = {
     "interest": {

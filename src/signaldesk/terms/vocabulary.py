@@ -50,6 +50,13 @@ class Vocabulary(BaseModel):
     def _stopped(self) -> frozenset[str]:
         return frozenset(map(term_key, self.stopwords))
 
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for pair in self.aliases:
+            found.setdefault(self.key(pair[0]), []).extend(pair)
+        return found
+
     @property
     def revision(self) -> str:
         return fingerprint(sorted(self.names.items()), sorted(self._stopped))
@@ -72,8 +79,7 @@ class Vocabulary(BaseModel):
         return tidied
 
     def with_aliases(self, terms: Iterable[str]) -> list[str]:
-        """The terms, then every other way to say them: a title is not tidied before it is searched."""
+        """The terms, then every other way to say them, since a title or a rule may use any."""
         given = list(terms)
-        keys = set(map(self.key, given))
-        others = (word for pair in self.aliases for word in pair if self.key(word) in keys)
+        others = (word for term in given for word in self._spellings.get(self.key(term), ()))
         return list(dict.fromkeys([*given, *others]))

@@ -47,3 +47,5 @@ def test_marking_that_fails_is_reported_and_finished_later(desk, freshrss):
 def test_subscribed_feeds_are_pulled_too(desk, site):
     desk.subscribe(site.serve("/feed", rss("one", "two")))
     assert [titles(pull(desk, mark_read=True)) for _ in range(2)] == [["one", "two"], []]
+    (kept,) = desk.home.root.glob("outputs/freshrss/items/consumed/*")
+    assert len(json.loads(kept.read_bytes())["items"]) == 2

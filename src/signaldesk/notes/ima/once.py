@@ -28,11 +28,18 @@ async def once(
     save: Callable[[], Awaitable[None]],
     write: Callable[[], Awaitable[str]],
     find: Callable[[], Awaitable[str | None]],
+    *,
+    dare: bool = False,
 ) -> str:
-    """`save` stores `state`, which is changed in place."""
+    """`save` stores `state`, which is changed in place. With `dare`, what cannot be looked up is written again."""
     if state.id:
         return state.id
-    found = await _look_up(state, save, find) if state.in_doubt else None
+    try:
+        found = await _look_up(state, save, find) if state.in_doubt else None
+    except CannotTell:
+        if not dare:
+            raise
+        found = None
     if found is None:
         state.in_doubt, state.missed_at = True, None
         await save()

@@ -9,6 +9,7 @@ from signaldesk.core.home import Home
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
 from signaldesk.reader.runs import store
+from signaldesk.reader.sources.items import article_key
 from signaldesk.terms import configs
 from signaldesk.terms.index import Index
 from signaldesk.terms.store import Keywords
@@ -41,4 +42,4 @@ def _document(row: Any) -> Document:
     text = "\n\n".join([summary.get("summary", ""), *summary.get("highlights", ()), row.article["text"]])
     tags = " ".join([*summary.get("keywords", ()), *summary.get("topics", ())])
     source = row.item["url"] or row.item["source_name"]
-    return Document(f"article:{row.item_id}", "article", row.item["title"], source, text, tags)
+    return Document(f"article:{article_key(store.item_of(row))}", "article", row.item["title"], source, text, tags)

@@ -24,9 +24,19 @@ class Fetched:
         """Equal for one article, whichever feed brought it. The day tells the editions of a recurring post apart."""
         if self.item.self_contained:
             return None
-        address = clean_url(self.item.url) or self.item.url
         edition = self.item.published_at.date() if self.item.published_at else body_text(self.item.content_html)
-        return fingerprint(address.partition("://")[2], fold(self.item.title), edition)
+        return fingerprint(_address(self.item), fold(self.item.title), edition)
+
+
+def _address(item: Item) -> str:
+    return (clean_url(item.url) or item.url).partition("://")[2]
+
+
+def article_key(item: Item) -> str:
+    """As `Fetched.story`, for any item. An id alone would not do: two files may number their items alike."""
+    if item.url and item.published_at and not item.self_contained:
+        return fingerprint(_address(item), fold(item.title), item.published_at.date())
+    return fingerprint(item.item_id, _address(item) or item.title)
 
 
 def raw_entry(raw: dict[str, Any], content_html: str) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def candidate(
 def read_candidates(folder: Path) -> list[OpenClawCandidateInput]:
     """In the order of their files. A record and its slim twin are one, and a payload lying among them is none."""
     found: dict[str, OpenClawCandidateInput] = {}
-    for path in sorted(folder.rglob("*.json"), key=lambda path: (path.parent, len(path.name), path)):
+    for path in sorted(folder.rglob("*.[jJ][sS][oO][nN]"), key=lambda path: (path.parent, len(path.name), path)):
         data = read_json(path)
         if not isinstance(data, dict) or "candidates" not in data:
             one = validated(OpenClawCandidateInput, _OPTIONAL | data if isinstance(data, dict) else data, path)

@@ -28,9 +28,9 @@ async def extract_url(settings: Settings, url: str, timeout: float) -> Article:
 
 
 async def extract_item(db: Database, settings: Settings, data: object, timeout: float) -> Article:
-    item = extracted.as_item(data)
-    if not item.url and not item.content_html:
-        raise InputError("item: it needs a url or content_html.")
+    item = extracted.as_extractable(data)
+    if not item.title and not item.content_html:
+        return await extract_url(settings, item.url, timeout)
     async with articles.fetcher_for(settings, timeout) as fetcher:
         return await articles.extract(item, fetcher, db)
 

@@ -13,6 +13,7 @@ from signaldesk.core.db import Database, batches, lock, now
 from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.files import read_json, to_json, write_atomically
 from signaldesk.core.home import Home
+from signaldesk.core.jobs import new_id
 from signaldesk.core.settings import Settings
 from signaldesk.reader import extracted, ledger
 from signaldesk.reader.extraction import quality
@@ -54,6 +55,8 @@ class Puller:
         self._write(result, "items", {"items": items})
         done = await self._extract(items, result) if and_extract else set(result.item_ids)
         if self.options.mark_read:
+            if entries:
+                self._keep_a_copy(Path(result.paths[-1]))
             await self._mark([entry for entry in entries if entry.item.item_id in done], result)
         return result
 
@@ -63,7 +66,7 @@ class Puller:
         data = read_json(path)
         listed = data.get("items", [data]) if isinstance(data, dict) else data
         try:
-            items = [extracted.as_item(entry) for entry in (listed if isinstance(listed, list) else [listed])]
+            items = [extracted.as_extractable(entry) for entry in (listed if isinstance(listed, list) else [listed])]
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         result = Pulled(item_ids=[item.item_id for item in items], marked_read=0, failures=[], paths=[])
@@ -138,9 +141,14 @@ class Puller:
                 return
         result.marked_read = len(entries)
 
+    def _keep_a_copy(self, path: Path) -> None:
+        """The next step replaces the file, and no run will hold its items."""
+        copy = path.parent / "consumed" / f"{new_id(self.settings.timezone)}.json"
+        write_atomically(copy, path.read_bytes(), durable=True)
+
     def _write(self, result: Pulled, kind: str, content: object) -> None:
         path = self.home.root / "outputs" / "freshrss" / kind / f"freshrss.{kind}.json"
-        write_atomically(path, to_json(content), durable=self.options.mark_read)
+        write_atomically(path, to_json(content))
         result.paths.append(str(path))
 
 

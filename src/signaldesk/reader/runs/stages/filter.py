@@ -18,11 +18,11 @@ async def apply_filters(run: Run) -> None:
 
 
 def _decide(run: Run, row: Any) -> dict[str, Any]:
-    item, result, context = store.item_of(row), Summarized.model_validate(row.summarized), run.inputs.context
+    item, result = store.item_of(row), Summarized.model_validate(row.summarized)
     verdict = judge(run.inputs, item, Article.model_validate(row.article), result)
     return {
         "verdict": verdict,
-        "merit": merit(item, run.inputs.tidy(result.summary), verdict, context),
+        "merit": merit(item, result.summary, verdict, run.inputs),
         "outcome": verdict.decision,
         "reason": candidates.reason(verdict, run.inputs.language),
     }
