@@ -1,0 +1,1 @@
+"""The world as CSV files and workbooks, the way people save those."""
