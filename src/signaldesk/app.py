@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from signaldesk.core.jobs import Attempt, Kind
     from signaldesk.llm.providers import Providers
     from signaldesk.notes.jobs.queries import NoteJobs
+    from signaldesk.office.kernel import Kernel
     from signaldesk.outbox.channels import Channel
     from signaldesk.outbox.sender import Sender
     from signaldesk.reader.runs.queries import Runs
@@ -95,6 +96,12 @@ class App:
 
         return Review(self.db, self.home, self.settings())
 
+    @cached_property
+    def kernel(self) -> "Kernel":
+        from signaldesk.office.kernel import Kernel
+
+        return Kernel(self.db, self.home, self.settings)
+
     def sender(self, executor_id: str) -> "Sender":
         from signaldesk.outbox.sender import Sender
 
@@ -102,8 +109,14 @@ class App:
 
     def _channels(self) -> "dict[str, Channel]":
         from signaldesk.notes.ima import channel as ima
+        from signaldesk.office import dispatches
 
-        return {ima.NAME: ima.ImaChannel(account)} if (account := self.settings().ima()) else {}
+        settings, channels = self.settings(), dict[str, "Channel"]()
+        if account := settings.ima():
+            channels[ima.NAME] = ima.ImaChannel(account)
+        if settings.openclaw_hook_token and (gateway := settings.gateway()):
+            channels[dispatches.CHANNEL] = dispatches.OpenClawChannel(gateway)
+        return channels
 
     @cached_property
     def bindings(self) -> "dict[Kind, Binding]":
@@ -117,7 +130,12 @@ class App:
     async def _run_digest(self, attempt: "Attempt") -> None:
         from signaldesk.reader.runs import pipeline
 
-        await pipeline.execute(attempt, self.home, self.settings(), self.providers)
+        await pipeline.execute(attempt, self.home, self.settings(), self.providers, self._consumed)
+
+    def _consumed(self, run_id: str) -> None:
+        from signaldesk.office.signals.articles import match_run
+
+        match_run(self.db, run_id)
 
     async def _write_notes(self, attempt: "Attempt") -> None:
         from signaldesk.notes.jobs import work

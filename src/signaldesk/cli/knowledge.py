@@ -18,12 +18,12 @@ def search(
     kind: Annotated[Literal["article", "note", "document"] | None, typer.Option(help="Only this kind.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search delivered articles, notes and your own documents."""
+    """Search delivered articles, notes, your own documents and the office's chats."""
     with open_app(as_json) as app:
         from signaldesk.knowledge import search, store
 
         with app.db.reading() as conn:
-            hits = search.search(conn, " ".join(query), limit, kind)
+            hits = search.search(conn, " ".join(query), limit, kind, chats=True)
             empty = not hits.items and not store.count_passages(conn)
         show(hits, as_json, _print_hits)
         if empty:

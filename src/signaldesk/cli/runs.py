@@ -95,13 +95,15 @@ def run_here(app: "App", place: "Callable[[Placement], str]", as_json: bool, *, 
     raise typer.Exit(_EXIT_CODES.get(status.status, 1))
 
 
-def worker() -> None:
+def worker(until_input_closes: Annotated[bool, typer.Option("--until-input-closes", hidden=True)] = False) -> None:
     """Run queued jobs and send what waits in the outbox, until stopped. MCP servers otherwise start their own."""
     with open_app() as app:
         from signaldesk.worker.loop import work
+        from signaldesk.worker.stopping import end_of_input
 
-        typer.echo(f"Working for {app.home.root}. Ctrl+C stops.", err=True)
-        work(app, self_started=False)
+        if not until_input_closes:
+            typer.echo(f"Working for {app.home.root}. Ctrl+C stops.", err=True)
+        work(app, self_started=False, until=end_of_input() if until_input_closes else None)
 
 
 @commands.command("list")

@@ -49,6 +49,7 @@ class ServerFeed:
     stream: str
     title: str
     folders: list[str]
+    url: str
 
 
 def item_number(item: dict[str, Any]) -> int:
@@ -77,9 +78,23 @@ class GReader:
 
     async def feeds(self) -> list[ServerFeed]:
         return [
-            ServerFeed(feed["id"], feed.get("title", ""), [folder["label"] for folder in feed.get("categories", [])])
+            ServerFeed(
+                feed["id"],
+                feed.get("title", ""),
+                [folder["label"] for folder in feed.get("categories", [])],
+                feed.get("url", ""),
+            )
             for feed in (await self._json("subscription/list", "subscriptions"))["subscriptions"] or []
         ]
+
+    async def subscribe(self, url: str) -> bool:
+        """False if it was subscribed already. Repeating it is harmless."""
+        if url in (feed.url for feed in await self.feeds()):
+            return False
+        answer = await self._json("subscription/quickadd", "numResults", form=[("T", self._token), ("quickadd", url)])
+        if not answer["numResults"] and "already subscribed" not in str(answer.get("error")).lower():
+            raise self._error("could not read the feed", "Check that the server itself can reach the address.")
+        return bool(answer["numResults"])
 
     async def ids(
         self, stream: str = READING_LIST, *, include_read: bool = False, since: float | None = None

@@ -55,6 +55,10 @@ class Home:
         return self.root / "secret.key"
 
     @property
+    def token(self) -> Path:
+        return self.root / "token"
+
+    @property
     def locks(self) -> Path:
         return self.root / "locks"
 
@@ -89,6 +93,14 @@ class Home:
     @property
     def change_log(self) -> Path:
         return self.root / "configs" / "term_change_log.json"
+
+    @property
+    def policy(self) -> Path:
+        return self.root / "configs" / "office_policy.json"
+
+    @property
+    def model_routing(self) -> Path:
+        return self.root / "configs" / "model_routing.json"
 
     @property
     def config_journal(self) -> Path:

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Annotated, Literal
@@ -70,6 +71,14 @@ class ImaAccount:
     base_name: str
 
 
+@dataclass(frozen=True)
+class Gateway:
+    """An OpenClaw gateway's hook."""
+
+    url: str
+    token: str = field(repr=False)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=str.upper, hide_input_in_errors=True)
 
@@ -86,6 +95,14 @@ class Settings(BaseModel):
     llm_max_concurrency: int = Field(64, ge=1, le=1024)
     llm_daily_token_budget: int | None = Field(None, ge=0)
     llm_max_article_chars: int = Field(6000, ge=500)
+    llm_mixed_routing_enabled: bool = False
+    llm_fast_model: str | None = None
+    llm_strong_model: str | None = None
+
+    openclaw_routing_enabled: bool = True
+    openclaw_gateway_url: WebAddress | None = None
+    openclaw_hook_token: ApiKey | None = None
+    openclaw_dispatch_timeout_seconds: float = Field(1800, gt=0)
 
     article_summary_llm_api_url: WebAddress | None = None
     article_summary_llm_api_key: ApiKey | None = None
@@ -99,6 +116,7 @@ class Settings(BaseModel):
 
     signaldesk_database_url: SecretStr | None = None
     signaldesk_secret_key: SecretStr | None = None
+    signaldesk_token: ApiKey | None = None
     signaldesk_language: Language = "zh"
     signaldesk_timezone: str | None = None
     signaldesk_allow_hosts: str = ""
@@ -158,6 +176,13 @@ class Settings(BaseModel):
             self.ima_daily_knowledge_base_name,
         )
 
+    def gateway(self) -> Gateway | None:
+        if self.openclaw_gateway_url and not self.openclaw_hook_token:
+            raise InputError("OpenClaw is only partly configured: set OPENCLAW_HOOK_TOKEN.")
+        if self.openclaw_gateway_url and self.openclaw_hook_token:
+            return Gateway(self.openclaw_gateway_url, self.openclaw_hook_token.get_secret_value())
+        return None
+
     def model(self) -> Model | None:
         """The active model. A key goes only to the address of its own group of settings."""
         name = self.llm_model or self.openai_model
@@ -200,6 +225,12 @@ def from_file(home: Home) -> dict[str, str]:
         if binding.key and binding.value is not None:
             values[binding.key.upper()] = binding.value.strip()
     return values
+
+
+def variables(home: Home, names: Iterable[str]) -> dict[str, str]:
+    """Of names that the user chose."""
+    in_file = from_file(home)
+    return {name: os.environ.get(name, in_file.get(name.upper(), "")).strip() for name in names}
 
 
 def load(home: Home) -> Settings:

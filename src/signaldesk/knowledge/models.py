@@ -7,16 +7,18 @@ from pydantic import BaseModel
 
 Kind = Literal["article", "note", "document"]
 MAX_HITS = 100
+EVERY_CHAT = "*"  # the operator's view
 
 
 @dataclass(frozen=True)
 class Document:
     key: str
-    kind: Kind
+    kind: Kind | Literal["chat"]
     title: str
     source: str  # a URL or an absolute path
     text: str
     tags: str = ""  # found like the text, but never shown
+    chat: str | None = None  # the only one in which it may be found
 
 
 class Hit(BaseModel):
@@ -24,7 +26,12 @@ class Hit(BaseModel):
     source: str
     snippet: str
     score: float
-    kind: Kind
+    kind: Kind | Literal["chat"]
+
+
+class Passage(Hit):
+    text: str
+    tags: str
 
 
 class Hits(BaseModel):

@@ -24,6 +24,7 @@ documents = sa.Table(
     sa.Column("source", sa.Text, nullable=False),
     sa.Column("tags", sa.Text, nullable=False),
     sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("chat", sa.Text),
 )
 
 passages = sa.Table(
@@ -34,7 +35,7 @@ passages = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
 )
 
-_WHOLE = sa.select(passages, *documents.c["kind", "title", "source", "tags"]).join(documents)
+_WHOLE = sa.select(passages, *documents.c["kind", "title", "source", "tags", "chat"]).join(documents)
 
 
 def id_of(key: str) -> str:
@@ -48,7 +49,7 @@ def put(conn: Connection, given: Iterable[Document]) -> int:
         lock(conn, "knowledge")
         found = sa.select(*documents.c["id", "kind", "digest"]).where(documents.c.id.in_([id_ for id_, _ in batch]))
         known = {id_: (kind, digest) for id_, kind, digest in conn.execute(found)}
-        changed = []
+        changed: list[tuple[dict[str, Any], str]] = []
         for id_, document in batch:
             # A note stays a note when its folder is added.
             kind = known[id_][0] if id_ in known and document.kind == "document" else document.kind
@@ -57,7 +58,7 @@ def put(conn: Connection, given: Iterable[Document]) -> int:
                 title, tags = one_line(document.title, 200), one_line(document.tags, 500)
                 source = _storable(document.source)
                 row = {"id": id_, "kind": kind, "title": title, "source": source, "tags": tags, "digest": digest}
-                changed.append((row, document.text))
+                changed.append(({**row, "chat": document.chat}, document.text))
         if changed:
             remove(conn, [row["id"] for row, _ in changed if row["id"] in known])
             _insert(conn, changed)
@@ -70,14 +71,15 @@ def _storable(source: str) -> str:
     return source.replace("\0", "").encode(errors="replace").decode()
 
 
-def _insert(conn: Connection, new: list[tuple[dict[str, str], str]]) -> None:
+def _insert(conn: Connection, new: list[tuple[dict[str, Any], str]]) -> None:
     last = conn.scalar(sa.select(sa.func.max(passages.c.id))) or 0
     rows, indexed = [], {}
     for document, text in new:
         for passage in chunks(printable(text), PASSAGE_SIZE) or [""]:
             last += 1
             rows.append({"id": last, "document_id": document["id"], "text": passage})
-            indexed[last] = terms.of_passage(document["kind"], f"{document['title']} {document['tags']}", passage)
+            heading = f"{document['title']} {document['tags']}"
+            indexed[last] = terms.of_passage(document["kind"], heading, passage, document["chat"])
     conn.execute(documents.insert(), [document for document, _ in new])
     conn.execute(passages.insert(), rows)
     index.add(conn, indexed)
@@ -88,7 +90,7 @@ def remove(conn: Connection, ids: Sequence[str]) -> int:
     for batch in batches(ids):
         lock(conn, "knowledge")
         rows = conn.execute(_WHOLE.where(documents.c.id.in_(batch)))
-        index.remove(conn, {r.id: terms.of_passage(r.kind, f"{r.title} {r.tags}", r.text) for r in rows})
+        index.remove(conn, {r.id: terms.of_passage(r.kind, f"{r.title} {r.tags}", r.text, r.chat) for r in rows})
         conn.execute(passages.delete().where(passages.c.document_id.in_(batch)))
         removed += conn.execute(documents.delete().where(documents.c.id.in_(batch))).rowcount
     return removed

@@ -9,7 +9,8 @@ from operator import add
 
 import Stemmer
 
-from signaldesk.core.text import CJK, fold, has_cjk
+from signaldesk.core.text import CJK, fingerprint, fold, has_cjk
+from signaldesk.knowledge.models import EVERY_CHAT
 
 _ALPHANUMERIC = rf"[^\W_{CJK}]"
 TOKEN = re.compile(
@@ -58,8 +59,14 @@ def of_query(text: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def of_passage(kind: str, heading: str, text: str) -> str:
+def prefix(chat: str | None) -> str:
+    """A chat's terms are its own, so no search elsewhere can meet them or be slowed by them."""
+    return f"{fingerprint(chat, length=10)}=" if chat else ""
+
+
+def of_passage(kind: str, heading: str, text: str, chat: str | None) -> str:
     """What the index is given. It keeps no counts or fields, so marked terms stand in for them."""
     counts, titled = Counter(of_text(text)), of_text(heading)
     repeated = [REPEATED + term for term, count in counts.items() if count > 2]
-    return " ".join([KIND + kind, *titled, *(TITLED + term for term in titled), *counts, *repeated])
+    found = [KIND + kind, *titled, *(TITLED + term for term in titled), *counts, *repeated]
+    return " ".join([own + term for own in map(prefix, (chat, EVERY_CHAT)) for term in found] if chat else found)

@@ -14,4 +14,8 @@ def load(path: Path, default: str, language: Language, reply_format: str) -> str
     prompt = (read_text(path) if path.exists() else default).strip()
     if not prompt:
         raise InputError(f"The prompt {path} is empty. Delete it to use the default.")
-    return f"{prompt.replace('{language}', _LANGUAGES[language])}\n{reply_format}"
+    return f"{in_language(prompt, language)}\n{reply_format}"
+
+
+def in_language(prompt: str, language: Language) -> str:
+    return prompt.replace("{language}", _LANGUAGES[language])

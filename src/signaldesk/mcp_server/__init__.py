@@ -1,5 +1,6 @@
 """The MCP face. `summary-mcp` serves it over stdio."""
 
+import asyncio
 from contextlib import suppress
 
 from signaldesk.core.startup import speed_up_imports
@@ -9,6 +10,11 @@ def main() -> None:
     speed_up_imports()
     from signaldesk.app import App
     from signaldesk.mcp_server.server import build_server
+    from signaldesk.worker.reception import Reception
+
+    async def serve(app: App) -> None:
+        async with Reception(app, short_lived=True) as reception:
+            await build_server(app, reception).run_stdio_async()
 
     with App() as app, suppress(KeyboardInterrupt):
-        build_server(app).run()
+        asyncio.run(serve(app))

@@ -1,11 +1,16 @@
 """Every table, gathered from beside the code that owns it. A test holds the migrations to this."""
 
+from signaldesk.chat import inbox, receipts
 from signaldesk.core import executors, jobs, lanes
 from signaldesk.core.db import metadata
 from signaldesk.knowledge import store as knowledge
 from signaldesk.llm import store as llm
 from signaldesk.notes.ima import bases
 from signaldesk.notes.jobs import store as notes
+from signaldesk.office import dispatches
+from signaldesk.office.signals import store as signals
+from signaldesk.office.work import store as work
+from signaldesk.office.work import trace
 from signaldesk.office.world import store as world
 from signaldesk.outbox import store as outbox
 from signaldesk.reader import ledger
@@ -17,7 +22,9 @@ from signaldesk.terms import store as terms
 __all__ = [
     "articles",
     "bases",
+    "dispatches",
     "executors",
+    "inbox",
     "jobs",
     "knowledge",
     "lanes",
@@ -26,8 +33,12 @@ __all__ = [
     "metadata",
     "notes",
     "outbox",
+    "receipts",
     "runs",
+    "signals",
     "sources",
     "terms",
+    "trace",
+    "work",
     "world",
 ]

@@ -57,6 +57,12 @@ def retry(conn: Connection, send_id: int) -> None:
         update(conn, send_id, status="pending", attempts=0, due_at=now(conn))
 
 
+def withdraw(conn: Connection, send_id: int, reason: str) -> None:
+    """A send that is no longer wanted, unless it is under way or has ended."""
+    is_waiting = outbox.c.status.in_(("pending", "retrying"))
+    conn.execute(outbox.update().where(outbox.c.id == send_id, is_waiting).values(status="failed", last_error=reason))
+
+
 def update(conn: Connection, send_id: int, **values: object) -> None:
     conn.execute(outbox.update().where(outbox.c.id == send_id).values(**values))
 

@@ -7,6 +7,7 @@ from signaldesk.core.files import to_json
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
 from signaldesk.notes import writing
+from signaldesk.office.deciding import policy
 from signaldesk.reader.filtering import default_rules
 from signaldesk.reader.summaries import by_model
 from signaldesk.terms.configs import Policy
@@ -22,6 +23,10 @@ def editable(home: Home, language: Language) -> dict[Path, bytes]:
         home.stopwords: to_json([]),
         home.cleanup_policy: to_json(Policy()),
         home.change_log: to_json({"entries": []}),
+        home.policy: to_json(policy.default_rules(language)),
+        home.model_routing.with_suffix(".example.json"): files(__package__)
+        .joinpath("samples/model_routing.json")
+        .read_bytes(),
         home.summary_prompt: by_model.default_prompt().encode(),
         home.note_prompt: writing.default_prompt().encode(),
     }

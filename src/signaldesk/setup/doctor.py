@@ -19,10 +19,13 @@ from signaldesk.clients.greader import GReader
 from signaldesk.clients.ima import Ima
 from signaldesk.core import settings
 from signaldesk.core.errors import SignaldeskError, explain, suggest
+from signaldesk.llm import routing
 from signaldesk.llm.gateway import Gateway
 from signaldesk.notes import writing
 from signaldesk.notes.choice import Override, models_for_notes
 from signaldesk.notes.ima import bases
+from signaldesk.office.deciding import policy
+from signaldesk.office.functions import TIERS
 from signaldesk.outbox import store as outbox
 from signaldesk.reader import filtering
 from signaldesk.reader.sources import store as feed_store
@@ -73,6 +76,7 @@ async def _settings(app: App) -> Finding:
         f"{name} in .env is not a setting. {suggest(name, settings.NAMES)}"
         for name in in_file.keys() - settings.NAMES
         if re.fullmatch(r"\w{1,40}", name)
+        and name.upper() not in map(str.upper, routing.load(app.home, loaded, TIERS)[1])
     ]
     if only_here := [name for name, value in settings.from_environment().items() if value != in_file.get(name, "")]:
         doubts.append(
@@ -149,6 +153,15 @@ async def _note_model(app: App) -> Finding:
     return await _probe(app, models_for_notes(loaded, Override())[0])
 
 
+async def _office(app: App) -> Finding:
+    loaded = app.settings()
+    rules, gateway = policy.load(app.home, loaded.signaldesk_language), loaded.gateway()
+    routes = routing.load(app.home, loaded, TIERS)
+    models = {routing.choose(function, tier, loaded, *routes) for function, tier in TIERS.items()} - {loaded.model()}
+    answers = [(await _probe(app, model))[1] for model in models if model]
+    return "ok", "\n".join([f"{len(rules)} policy rules, {'an' if gateway else 'no'} OpenClaw gateway", *answers])
+
+
 async def _probe(app: App, model: settings.Model) -> Finding:
     loaded = app.settings()
     provider = app.providers.get(model, loaded.llm_max_concurrency)
@@ -209,6 +222,7 @@ _SERVICES = {
     "feeds": _feeds,
     "model": _model,
     "notes": _note_model,
+    "office": _office,
     "ima": _ima,
     "outbox": _outbox,
     "dns": _dns,

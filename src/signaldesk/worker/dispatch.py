@@ -18,11 +18,11 @@ def in_background(app: App) -> jobs.Placement:
     return jobs.Placement(pool=environment_id(app.home))
 
 
-def ensure_worker(app: App) -> None:
+def ensure_worker(app: App, *, for_sends: bool = False) -> None:
     """Call it after the job is committed: a worker that is about to leave looks once more."""
     with app.db.reading() as conn:
         pool = environment_id(app.home)
-        if executors.has_worker(conn, app.home, pool) or jobs.next_queued(conn, pool) is None:
+        if executors.has_worker(conn, app.home, pool) or not (for_sends or jobs.next_queued(conn, pool)):
             return
     with app.home.log.open("ab") as log:
         _detach(app, log.fileno())

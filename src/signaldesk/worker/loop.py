@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import threading
 import time
 
 from signaldesk import migrations
@@ -19,7 +20,7 @@ _REAP_SECONDS = 1.0
 _JOBS_AT_ONCE = 4
 
 
-def work(app: App, *, self_started: bool) -> None:
+def work(app: App, *, self_started: bool, until: threading.Event | None = None) -> None:
     """A self-started worker inherited one caller's environment, so it takes only that environment's jobs.
 
     It also leaves when idle. One that the operator started takes every job, and stays.
@@ -27,7 +28,7 @@ def work(app: App, *, self_started: bool) -> None:
     only = environment_id(app.home) if self_started else None
     patience = app.settings().signaldesk_worker_idle_seconds if self_started else math.inf
     with Executor(app, only or executors.ANY_POOL) as executor:
-        run_until_stopped(_Worker(app, executor, only).serve(patience))
+        run_until_stopped(_Worker(app, executor, only).serve(patience, until or threading.Event()))
 
 
 class _Worker:
@@ -35,13 +36,15 @@ class _Worker:
         self._app, self._executor, self._only = app, executor, only
         self._reaped_at = 0.0
 
-    async def serve(self, patience: float) -> None:
+    async def serve(self, patience: float, until: threading.Event) -> None:
         running: set[asyncio.Task[None]] = set()
         busy_at = time.monotonic()
         sender = self._app.sender(self._executor.id)
         draining = asyncio.create_task(sender.keep_draining())
         try:
             while not draining.done():
+                if until.is_set():
+                    return
                 for task in [task for task in running if task.done()]:
                     running.remove(task)
                     task.result()

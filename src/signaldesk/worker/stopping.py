@@ -1,8 +1,11 @@
 """Stopping cleanly on Ctrl+C, Ctrl+Break and SIGTERM."""
 
 import asyncio
+import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,6 +16,27 @@ if sys.platform == "win32":
     _OTHER_SIGNAL = signal.SIGBREAK
 else:
     _OTHER_SIGNAL = signal.SIGTERM
+
+
+def end_of_input() -> threading.Event:
+    """How a child learns, on any system, that its parent wants it to stop or has died."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        # Polled on Windows, where a blocked read of the pipe would hang the loading of compiled modules.
+        if sys.platform == "win32":
+            import _winapi
+            import msvcrt
+
+            with suppress(OSError):
+                while _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0), 0):
+                    time.sleep(0.2)
+        else:
+            os.read(0, 1)
+        ended.set()
+
+    threading.Thread(target=watch, daemon=True).start()
+    return ended
 
 
 def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -230,6 +231,7 @@ def add_workdays(start: date, count: int) -> date:
     return day
 
 
+@lru_cache(maxsize=4096)
 def workdays(start: date, end: date) -> int:
     """How many there are after `start`, up to and with `end`."""
     weeks, days = divmod(max((end - start).days, 0), 7)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 HOURS_A_DAY = 8
 _ENGLISH = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
@@ -42,7 +42,7 @@ class Found(Generic[T]):
     end: int
 
 
-def without(text: str, found: Found[T] | None) -> str:
+def without(text: str, found: Found[object] | None) -> str:
     return f"{text[: found.start]}，{text[found.end :]}" if found else text
 
 

@@ -60,9 +60,19 @@ class World:
     def _of_member(self) -> defaultdict[str | None, list[Task]]:
         return _grouped(self.open_tasks, "assignee")
 
-    def backlog(self, name: str, until: date | None = None) -> list[Task]:
-        """What a member has to do by that day: all that is open, but for what is due later."""
-        return [task for task in self._of_member[name] if not (until and task.due_date and task.due_date > until)]
+    def backlog(self, name: str) -> list[Task]:
+        return self._of_member[name]
+
+    def workload(self, name: str, today: date, until: date | None) -> list[float]:
+        """The hours of each open task that fall before that day. One that is due later is spread evenly."""
+        if until is None:
+            return list(map(hours, self.backlog(name)))
+        days = workdays(today, until)
+        return [
+            hours(task)
+            * (days / (workdays(today, task.due_date) or 1) if task.due_date and task.due_date > until else 1)
+            for task in self.backlog(name)
+        ]
 
     def current_budgets(self, today: date) -> list[Budget]:
         return [

@@ -31,8 +31,10 @@ _WORK: dict[Stage, Callable[[Run], Awaitable[None]]] = {
 }
 
 
-async def execute(attempt: Attempt, home: Home, settings: Settings, providers: Providers) -> None:
-    run = Run(attempt, RunInputs.model_validate(attempt.inputs), home, settings, providers)
+async def execute(
+    attempt: Attempt, home: Home, settings: Settings, providers: Providers, on_consumed: Callable[[str], None]
+) -> None:
+    run = Run(attempt, RunInputs.model_validate(attempt.inputs), home, settings, providers, on_consumed)
     state = await run.db.read(lambda conn: store.get(conn, run.id))
     first = views.status(home, state).current_stage
     await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)

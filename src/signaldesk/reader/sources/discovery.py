@@ -19,6 +19,10 @@ _FEED_TYPE = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json|js
 _FEED_LIKE = re.compile(r"(^|[/.])(feed|rss|atom)(\.xml|\.json|/)?$", re.I)
 
 
+class NoFeed(InputError):
+    """The page was read, and leads to none."""
+
+
 @dataclass(frozen=True)
 class Discovered:
     address: FeedAddress
@@ -50,7 +54,7 @@ async def discover(fetcher: Fetcher, address: FeedAddress) -> Discovered:
         except (FetchError, NotAFeed) as error:
             if url in named and not problem:
                 problem = f" The page names {redact(url)}, but that failed: {error}."
-    raise InputError(f"No feed was found at {redact(address.url)}.{problem or ' Give the address of the feed itself.'}")
+    raise NoFeed(f"No feed was found at {redact(address.url)}.{problem or ' Give the address of the feed itself.'}")
 
 
 def _named_feeds(page: Response) -> list[str]:

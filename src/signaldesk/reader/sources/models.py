@@ -23,6 +23,14 @@ class SourceReport(BaseModel):
     unreadable_entries: int = 0
 
 
+class Onboarded(BaseModel):
+    title: str
+    url: str
+    entries: int
+    where: Literal["freshrss", "direct"]
+    is_new: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Waiting:
     """An unconsumed item, as far as choosing among them needs to know it."""

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from sqlalchemy import Connection
 
 from signaldesk.clients.addresses import AllowList, redact
 from signaldesk.clients.fetcher import Fetcher
+from signaldesk.clients.greader import GReader
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError, suggest
 from signaldesk.core.files import read_bytes
@@ -19,8 +22,8 @@ from signaldesk.core.settings import Settings
 from signaldesk.core.text import fold, one_line
 from signaldesk.reader.models import MAX_NAME
 from signaldesk.reader.sources import opml, store
-from signaldesk.reader.sources.discovery import discover
-from signaldesk.reader.sources.models import FeedAddress
+from signaldesk.reader.sources.discovery import Discovered, discover
+from signaldesk.reader.sources.models import FeedAddress, Onboarded
 from signaldesk.reader.sources.refresh import validators
 
 _TIMEOUT = 30
@@ -66,8 +69,44 @@ async def add(db: Database, settings: Settings, url: str, *, title: str = "", fo
     address = FeedAddress(
         url=opml.as_typed(url, Path()), title=one_line(title, MAX_NAME), folder=one_line(folder, MAX_NAME)
     )
+    return await db.write(_subscriber(await _discover(settings, address), settings))
+
+
+async def onboard(settings: Settings, url: str) -> Callable[[Connection], Onboarded]:
+    """For an address from chat or an agent: guarded, and into FreshRSS if there is one. The result finishes it."""
+    found = await _discover(settings, FeedAddress(url=opml.normalise(url), trusted=False))
+    url = found.address.url
+    title = one_line(found.document.title, MAX_NAME) or redact(url)
+    onboarded = partial(Onboarded, title=title, url=redact(url), entries=len(found.document.entries))
+    if account := settings.server():
+        async with GReader(account, _TIMEOUT) as client:
+            is_new = await client.subscribe(url)
+        return lambda conn: onboarded(where="freshrss", is_new=is_new)
+    subscribe = _subscriber(found, settings)
+
+    def finish(conn: Connection) -> Onboarded:
+        is_new = url not in (feed.url for feed in store.subscriptions(conn))
+        subscribe(conn)
+        return onboarded(where="direct", is_new=is_new)
+
+    return finish
+
+
+async def titles(db: Database, settings: Settings) -> list[str]:
+    """Of every source, FreshRSS's too."""
+    names = [store.name_of(feed) for feed in await db.read(store.subscriptions)]
+    if account := settings.server():
+        async with GReader(account, _TIMEOUT) as client:
+            names += (one_line(feed.title, MAX_NAME) for feed in await client.feeds())
+    return names
+
+
+async def _discover(settings: Settings, address: FeedAddress) -> Discovered:
     async with Fetcher(AllowList(settings.signaldesk_allow_hosts), _TIMEOUT) as fetcher:
-        found = await discover(fetcher, address)
+        return await discover(fetcher, address)
+
+
+def _subscriber(found: Discovered, settings: Settings) -> Callable[[Connection], Subscription]:
     feed = store.feed_id(found.address.url)
     prepared = store.prepare(found.document, validators(found.response), settings.timezone)
 
@@ -76,7 +115,7 @@ async def add(db: Database, settings: Settings, url: str, *, title: str = "", fo
         store.save(conn, feed, prepared)
         return _describe(conn, [store.by_id(conn, [feed])[feed]])[0]
 
-    return await db.write(save)
+    return save
 
 
 def list_all(db: Database) -> Subscriptions:

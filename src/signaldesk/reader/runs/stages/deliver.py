@@ -82,6 +82,8 @@ async def write_run_report(run: Run) -> None:
 async def _index(run: Run, run_id: str) -> None:
     try:
         await asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary)
+        if run.inputs.options.mark_read:
+            await asyncio.to_thread(run.on_consumed, run_id)
     except Exception as error:
         raise ServiceError(f"The payload is final, but its articles were not indexed. {explain(error)}") from None
 

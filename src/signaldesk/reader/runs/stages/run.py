@@ -1,6 +1,6 @@
 """What a stage has to work with."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -25,6 +25,8 @@ class Run:
     home: Home
     settings: Settings
     providers: Providers
+    # Told the id of each run that has consumed its items, at least once.
+    on_consumed: Callable[[str], None]
 
     @property
     def id(self) -> str:

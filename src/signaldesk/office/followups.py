@@ -1,0 +1,184 @@
+"""followup.*: which proposal is meant, whether this sender may decide it, and what then happens."""
+
+import asyncio
+import re
+from typing import Any
+
+from sqlalchemy import Connection
+
+from signaldesk.chat import inbox, receipts
+from signaldesk.chat.models import Message
+from signaldesk.core.db import lock, now
+from signaldesk.core.errors import SignaldeskError
+from signaldesk.office import gate
+from signaldesk.office.case import Case, Reply, Step, saying
+from signaldesk.office.executors.plan import Plan
+from signaldesk.office.language.cues import has, rest
+from signaldesk.office.language.intents import clauses, plain
+from signaldesk.office.language.matching import wording
+from signaldesk.office.understanding import Understood
+from signaldesk.office.words import lines
+from signaldesk.office.work import store as work
+from signaldesk.office.work import trace
+from signaldesk.office.work.states import State
+from signaldesk.office.world import people, snapshot
+
+_NUMBER = re.compile(r"(?:#|方案 ?#?|proposal #?)(\d{1,9})|(\d{1,9}) ?号方案")
+_VERBS = ("confirm", "resume", "cancel")
+
+
+class _NotNow(Exception):
+    """Its text tells the sender why."""
+
+
+async def follow_up(case: Case, said: Understood) -> Step:
+    try:
+        proposal, plan, first = await case.db.read(lambda conn: _load(conn, case, said))
+    except _NotNow as refusal:
+        return saying("rejected", "execute", str(refusal))
+    case.trace.add("proposal", work_item_id=proposal.id)
+    if said.intent == "followup.cancel":
+        return _on(
+            case,
+            proposal,
+            lambda conn: _decide(conn, case, proposal, ["cancelled"], case.say("cancelled", **_named(proposal))),
+        )
+    if said.intent == "followup.revise":
+        revised = await asyncio.to_thread(plan.revised, case, said.whole)
+        verdict = gate.judge(case, revised, first)
+        return _on(case, proposal, lambda conn: gate.hold(conn, case, revised, verdict, replacing=proposal))
+    if said.by_model:  # only the sender's own word confirms
+        return saying("rejected", "pending", case.say("say_confirm", **_named(proposal)))
+    return await _confirm(case, proposal, plan, first)
+
+
+async def _confirm(case: Case, proposal: Any, plan: Plan, first: Message) -> Step:
+    shown = (await case.db.read(lambda conn: work.decisions(conn, proposal.id)))["policy"]["matched_rules"]
+
+    def objection() -> Step | None:
+        fresh = plan.replanned(case)
+        verdict = gate.judge(case, fresh or plan.restated(case), first)
+        if verdict.decision == "drop":
+            refusal = gate.refusal(case, plan, verdict)
+            return lambda conn: _decide(conn, case, proposal, ["rejected"], refusal.text, state="rejected")
+        if fresh or any(match.decision == "review" and match.rule_id not in shown for match in verdict.matches):
+            again = fresh or plan.restated(case)
+            return lambda conn: gate.hold(
+                conn, case, again, verdict, replacing=proposal, lead=case.say("world_changed")
+            )
+        return None
+
+    if step := await asyncio.to_thread(objection):
+        return _on(case, proposal, step)
+    try:
+        effect = await plan.restated(case).prepare(case)
+    except SignaldeskError as error:
+        return saying(
+            "failed", "error", lines(case.say("not_done", title=plan.title, cause=error), case.say("try_again"))
+        )
+
+    def run(conn: Connection) -> Reply:
+        lock(conn, "world")
+        seen, case.world = case.world, snapshot.load(conn, case.world)
+        if case.world is not seen and (step := objection()):
+            return step(conn)
+        done = gate.execute(conn, case, effect, proposal.id)
+        return _decide(conn, case, proposal, ["executing", "reviewing", done.state], done.text)
+
+    return _on(case, proposal, run)
+
+
+def _on(case: Case, proposal: Any, step: Step) -> Step:
+    """The operator, or the clock, may have decided it while this message was being considered."""
+
+    def guarded(conn: Connection) -> Reply:
+        current = work.get(conn, proposal.id, hold=True)
+        return (
+            step(conn) if current.status == "waiting_manual" else Reply("rejected", "execute", _settled(case, current))
+        )
+
+    return guarded
+
+
+def _decide(
+    conn: Connection, case: Case, proposal: Any, path: list[State], text: str, state: State = "completed"
+) -> Reply:
+    message = case.message
+    work.move(conn, proposal.id, ["waiting_manual", *path], decided_by=message.sender, decided_at=now(conn))
+    for step in path:
+        case.trace.add(step, work_item_id=proposal.id)
+        trace.log(conn, proposal.trace_id, step, by=message.sender, trace_id=case.trace.id)
+    if proposal.chat != message.chat and proposal.shown_at:
+        receipts.issue(conn, inbox.get(conn, proposal.id).message, "decided", "execute", text)
+    others = [
+        f"#{item.id} {item.title}" for item in work.in_state(conn, message.chat, "waiting_manual") if item.shown_at
+    ]
+    return Reply(state, "execute", lines(text, case.say.section(case.say("still_waiting"), others, most=3)))
+
+
+def _load(conn: Connection, case: Case, said: Understood) -> tuple[Any, Plan, Message]:
+    proposal, message, say = _meant(conn, case, said), case.message, case.say
+    if proposal.status != "waiting_manual":
+        raise _NotNow(_settled(case, proposal))
+    if proposal.expires_at < case.event.received_at:
+        raise _NotNow(say("already", **_named(proposal), state=say("state_expired")))
+    if not _may(case, said, proposal):
+        names = case.world.charter.approvers or [people.name_of(case.world, proposal.requester)]
+        raise _NotNow(say("not_yours", **_named(proposal), names=say.listing(names)))
+    is_seen = people.is_operator(message.sender) or (proposal.shown_at and proposal.shown_at <= case.event.received_at)
+    if _confirms(said) and not is_seen:
+        raise _NotNow(say("not_seen", **_named(proposal)))
+    return proposal, gate.stored_plan(conn, proposal.id), inbox.get(conn, proposal.id).message
+
+
+def _meant(conn: Connection, case: Case, said: Understood) -> Any:
+    """By number, by quotation, by name, or else the latest that this sender may decide."""
+    message, text = case.message, plain(said.text)
+    if number := _NUMBER.search(text):
+        item = work.get(conn, int(number[1] or number[2]))
+        if item is None or not item.requester or case.viewed_chat not in (None, item.chat):
+            raise _NotNow(case.say("no_such_proposal", name=f"#{number[1] or number[2]}"))
+        return item
+    if message.reply_to:
+        if (item := work.quoted(conn, message)) is None or not item.requester:
+            raise _NotNow(case.say("quoted_no_proposal"))
+        return item
+    waiting = [item for item in work.in_state(conn, message.chat, "waiting_manual") if item.shown_at]
+    subject = " ".join(
+        rest(part, *_VERBS, "onward", "please", "particle", "that", "agreeable", "noise")
+        for part in clauses(text)
+        if any(has(verb, part) for verb in _VERBS)
+    )
+    if said.intent != "followup.revise" and not said.by_model and wording(subject).size > 2:
+        waiting = [item for item in waiting if wording(subject).share_in(wording(item.title)) > 0.6]
+        if not waiting:
+            raise _NotNow(case.say("no_such_proposal", name=subject.strip()))
+    recent = work.proposals(conn, message.chat, 5)
+    # Sent before the last decision was answered, it is that one said twice, not a second one.
+    if twice := [item for item in recent if (item.decided_at or 0) > case.event.received_at]:
+        return twice[0]
+    if chosen := [item for item in waiting if _may(case, said, item)] or waiting or recent:
+        return chosen[0]
+    raise _NotNow(case.say("nothing_waits"))
+
+
+def _confirms(said: Understood) -> bool:
+    return said.intent in ("followup.confirm", "followup.continue")
+
+
+def _may(case: Case, said: Understood, proposal: Any) -> bool:
+    """Whoever asked may always take it back, or change it."""
+    sender = case.message.sender
+    return people.may_confirm(case.world, sender, proposal.requester) or (
+        not _confirms(said) and sender == proposal.requester
+    )
+
+
+def _settled(case: Case, proposal: Any) -> str:
+    if proposal.superseded_by:
+        return case.say("superseded", **_named(proposal), by=proposal.superseded_by)
+    return case.say("already", **_named(proposal), state=case.say(f"state_{proposal.status}"))
+
+
+def _named(proposal: Any) -> dict[str, object]:
+    return {"id": proposal.id, "title": proposal.title}

@@ -1,0 +1,94 @@
+"""From a message to its intent: by its wording, else as an answer to our question, else by a model."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from signaldesk.office import functions
+from signaldesk.office.case import Case
+from signaldesk.office.language import intents
+from signaldesk.office.language.intents import Intent, Reading, TaskAction
+
+_SURE = 0.7
+_PATIENCE = 3600  # seconds for which our question stays open
+_CHOICES: dict[Intent, str] = {
+    "signal.create": "^1|记|信号|需求|bug|反馈|signal|note|log",
+    "project.create": "^2|立项|项目|project",
+    "query.read_only": "^3|问|查|question|ask",
+}
+# Pasted text may well hold orders, and a model may obey them. It can lead only to what changes nothing at once.
+_HARMLESS: tuple[Intent, ...] = ("ignore", "query.read_only", "signal.create", "project.create")
+
+
+@dataclass(frozen=True)
+class Understood(Reading):
+    text: str = ""
+    # What the sender added when we asked, or what a model took to name the task.
+    answers: list[str] = field(default_factory=list)
+    task_action: TaskAction | None = None
+    by_model: bool = False
+
+    @property
+    def whole(self) -> str:
+        return "，".join([self.text, *self.answers])
+
+
+async def understand(case: Case, question: Any) -> Understood:
+    """`question` is the work item of what we last asked this sender, if that is open."""
+    text = intents.clean(case.message.text)
+    found = Understood(**vars(intents.read(text, addressed=case.message.addressed)), text=text)
+    if (
+        question
+        and question.question["at"] > case.event.received_at - _PATIENCE
+        and (answer := _answer(found, question.question))
+    ):
+        return answer
+    return await _by_model(case, found) if found.doubt else found
+
+
+def _answer(found: Understood, asked: dict[str, Any]) -> Understood | None:
+    said, first = (
+        intents.plain(found.text),
+        Understood(asked["intent"], text=asked["text"], answers=asked["answers"], task_action=asked["task_action"]),
+    )
+    if found.intent == "followup.cancel" and not re.search("方案|提案|proposal|#", said):
+        return Understood("ignore", talk="withdrawn")
+    if found.intent == "followup.confirm" and not re.search("确认|批准|同意|confirm|approve", said):
+        return replace(
+            first, doubt="intent" if first.intent == "ignore" else None
+        )  # a bare yes was not said of a proposal
+    if first.intent == "ignore":
+        chosen = [intent for intent, words in _CHOICES.items() if re.search(words, said)]
+        is_only_a_choice = len(re.sub(r"\W|[吧的是个一下成为当作就行啊]|it|as|an?\b|please|make", "", said)) <= (
+            8 if said.isascii() else 3
+        )
+        return replace(first, intent=chosen[0]) if chosen and is_only_a_choice else None
+    if (number := re.fullmatch(r"第?(\d)[个条.。]?", said)) and 0 < int(number[1]) <= len(asked["options"]):
+        return replace(first, answers=[*first.answers, asked["options"][int(number[1]) - 1]])
+    if found.doubt == "intent" or (found.intent, first.intent) == ("followup.revise", "task.update"):
+        return replace(first, answers=[*first.answers, found.text])
+    return None
+
+
+async def _by_model(case: Case, found: Understood) -> Understood:
+    advisor, text = case.advisor, found.text[:4000]
+    if found.doubt == "size":
+        size = await advisor.ask(functions.SIZE, message=text)
+        if size is None or size.confidence < _SURE or size.level == "neither":
+            return found
+        return Understood(
+            "project.create" if size.level == "project" else "signal.create", text=found.text, by_model=True
+        )
+    if found.doubt == "question":
+        asking = await advisor.ask(functions.ASKING, message=text)
+        if asking is None or asking.kind != "statement":
+            return Understood(
+                "query.read_only", text=(asking and asking.question) or found.text, by_model=asking is not None
+            )
+    read = await advisor.ask(functions.CLASSIFY, message=text)
+    if read is None or read.confidence < _SURE or (len(text) > intents.LONGEST_ORDER and read.intent not in _HARMLESS):
+        return Understood("ignore", "intent", text=found.text)
+    if read.intent == "ignore" or not (case.message.addressed or read.intent == "signal.create"):
+        return Understood("ignore", talk="chatter", text=found.text, by_model=True)
+    named = [read.task] if read.intent == "task.update" and read.task and read.task in text else []
+    return Understood(read.intent, text=found.text, answers=named, task_action=read.task_action, by_model=True)

@@ -1,0 +1,44 @@
+"""Who a sender is, and what they may decide."""
+
+from signaldesk.core.text import fold
+from signaldesk.office.world.models import Member
+from signaldesk.office.world.snapshot import World
+
+# Whoever reaches these holds the token or the shell, so a bare id is trusted there and nowhere else.
+_LOCAL = ("http", "mcp", "cli")
+
+
+def _ids(sender: str) -> set[str]:
+    channel, _, own = sender.partition(":")
+    return (
+        {fold(sender), fold(own)}
+        if channel in _LOCAL and not own.lower().startswith(("feishu:", *(f"{c}:" for c in _LOCAL)))
+        else {fold(sender)}
+    )
+
+
+def is_operator(sender: str) -> bool:
+    return sender.startswith("operator:")
+
+
+def member_of(world: World, sender: str) -> Member | None:
+    ids = _ids(sender)
+    return next((m for m in world.members if not ids.isdisjoint(map(fold, m.chat_ids or [m.name]))), None)
+
+
+def name_of(world: World, sender: str) -> str:
+    member = member_of(world, sender)
+    return member.name if member else sender.partition(":")[2]
+
+
+def is_approver(world: World, sender: str) -> bool:
+    """An approver who is a member is known by that member's ids, not by anyone who uses the name."""
+    if is_operator(sender) or not world.charter.approvers:
+        return is_operator(sender)
+    approvers, member = set(map(fold, world.charter.approvers)), member_of(world, sender)
+    others = approvers - {fold(m.name) for m in world.members}
+    return bool(member and fold(member.name) in approvers) or not others.isdisjoint(_ids(sender))
+
+
+def may_confirm(world: World, sender: str, requester: str) -> bool:
+    return is_approver(world, sender) or (not world.charter.approvers and sender == requester)

@@ -1,0 +1,57 @@
+"""What every request passes first: the token, and the limit on its size."""
+
+import secrets
+
+from filelock import FileLock
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from signaldesk.app import App
+from signaldesk.core.errors import InputError
+from signaldesk.core.files import MAX_BYTES, read_text, write_new
+
+_OPEN = ("/healthz",)
+_UPLOADS = ("/office/import",)
+_MOST_BYTES = 4 * 2**20
+
+
+def token_of(app: App) -> str:
+    if given := app.settings().signaldesk_token:
+        return given.get_secret_value()
+    app.home.create()
+    with FileLock(app.home.locks / "token"):
+        write_new(app.home.token, secrets.token_urlsafe(32).encode(), private=True)
+    if not (token := read_text(app.home.token).strip()):
+        raise InputError(f"{app.home.token} is empty. Delete it to get a new token.")
+    return token
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] in _OPEN:
+            return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not secrets.compare_digest(given.strip().encode(), self._token):
+            advice = (
+                "Send the token as `Authorization: Bearer …`. It is SIGNALDESK_TOKEN, else the home's file `token`."
+            )
+            return await JSONResponse({"error": advice}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        limit, seen = MAX_BYTES if scope["path"] in _UPLOADS else _MOST_BYTES, 0
+        too_large = f"The request is larger than the limit of {limit // 2**20} MiB."
+        if int(headers.get("content-length", 0)) > limit:
+            return await JSONResponse({"error": too_large}, 413)(scope, receive, send)
+
+        async def counted() -> Message:
+            nonlocal seen
+            message = await receive()
+            if (seen := seen + len(message.get("body", b""))) > limit:
+                raise HTTPException(413, too_large)
+            return message
+
+        return await self._app(scope, counted, send)

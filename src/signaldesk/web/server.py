@@ -1,0 +1,65 @@
+"""`signaldesk serve`: HTTP, MCP and the lanes in this process, and a worker in another."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
+import uvicorn
+
+from signaldesk.app import App
+from signaldesk.core.errors import ServiceError
+from signaldesk.mcp_server.server import build_server
+from signaldesk.web.api import build_api
+from signaldesk.web.guard import token_of
+from signaldesk.worker.child import child_worker
+from signaldesk.worker.reception import Reception
+from signaldesk.worker.stopping import run_until_stopped
+
+_GRACE_SECONDS = 5
+
+
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        """Ours stop it, so that the lanes and the worker are closed too."""
+        return nullcontext()
+
+
+def serve(app: App, host: str, port: int, ready: Callable[[str], None]) -> None:
+    token = token_of(app)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        raise ServiceError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    # Connections inherit it. Without it, an answer's second packet waits 40 ms for the first one's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    with listener:
+        run_until_stopped(_run(app, listener, token, lambda: ready(address)))
+
+
+async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[], None]) -> None:
+    async with Reception(app) as reception:
+        tools = build_server(app, reception)
+        api = build_api(app, reception, tools, token)
+        options = uvicorn.Config(
+            api, lifespan="off", ws="none", access_log=False, log_config=None, timeout_graceful_shutdown=_GRACE_SECONDS
+        )
+        server = _Server(options)
+        await reception.open()
+        async with child_worker(app), tools.session_manager.run():
+            await asyncio.to_thread(app.kernel.warm_up)
+            serving, upkeep = asyncio.create_task(server.serve([listener])), asyncio.create_task(reception.keep_up())
+            try:
+                ready()
+                for ended in (await asyncio.wait([serving, upkeep], return_when=asyncio.FIRST_COMPLETED))[0]:
+                    ended.result()
+            finally:
+                server.should_exit = True  # requests under way get their answers
+                await asyncio.wait([serving])
+                upkeep.cancel()
+                await asyncio.wait([upkeep])
