@@ -108,6 +108,7 @@ def _print_replayed(result: "Replayed") -> None:
         for miss in result.misses:
             typer.echo(f"{miss.label} read as {miss.read_as}: {one_line(miss.text, 80)}")
         typer.echo(f"Right: {result.labelled - len(result.misses)} of {result.labelled} ({result.accuracy:.1%}).")
+        typer.echo(f"Of those, asked back instead of done: {result.asked_back}.")
         typer.echo(f"Questions and small talk acted on: {len(result.wrongly_acted)}.")
     typer.echo(f"Receipts consistent: {result.receipts_consistent} of {result.messages}.")
     for fault in result.inconsistencies:

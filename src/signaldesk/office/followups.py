@@ -37,6 +37,8 @@ async def follow_up(case: Case, said: Understood) -> Step:
     except _NotNow as refusal:
         return saying("rejected", "execute", str(refusal))
     case.trace.add("proposal", work_item_id=proposal.id)
+    if said.intent == "followup.cancel" and said.doubt:
+        return saying("rejected", "pending", case.say("say_cancel", **_named(proposal)))
     if said.intent == "followup.cancel":
         return _on(
             case,
@@ -47,7 +49,7 @@ async def follow_up(case: Case, said: Understood) -> Step:
         revised = await asyncio.to_thread(plan.revised, case, said.whole)
         verdict = gate.judge(case, revised, first)
         return _on(case, proposal, lambda conn: gate.hold(conn, case, revised, verdict, replacing=proposal))
-    if said.by_model:  # only the sender's own word confirms
+    if said.by_model or said.doubt:  # only the sender's own word confirms
         return saying("rejected", "pending", case.say("say_confirm", **_named(proposal)))
     return await _confirm(case, proposal, plan, first)
 
@@ -149,7 +151,7 @@ def _meant(conn: Connection, case: Case, said: Understood) -> Any:
         for part in clauses(text)
         if any(has(verb, part) for verb in _VERBS)
     )
-    if said.intent != "followup.revise" and not said.by_model and wording(subject).size > 2:
+    if said.intent != "followup.revise" and not (said.by_model or said.doubt) and wording(subject).size > 2:
         waiting = [item for item in waiting if wording(subject).share_in(wording(item.title)) > 0.6]
         if not waiting:
             raise _NotNow(case.say("no_such_proposal", name=subject.strip()))

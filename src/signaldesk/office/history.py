@@ -16,7 +16,7 @@ _WORTH_KEEPING = ("ignore", "signal.create", "project.create", "task.update")
 
 def remember(conn: Connection, case: Case, said: Understood) -> None:
     message = case.message
-    if said.intent not in _WORTH_KEEPING or said.talk not in (None, "chatter"):
+    if said.intent not in _WORTH_KEEPING or said.talk not in (None, "chatter") or (said.doubt and message.addressed):
         return
     # 定了，先放5% means little without the question before it, so that is found with it.
     before = None if message.addressed else inbox.before(conn, case.event)

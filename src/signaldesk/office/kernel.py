@@ -122,6 +122,9 @@ class Kernel:
 
 
 async def _respond(case: Case, said: Understood) -> Step:
+    if said.doubt and case.message.addressed and not said.intent.startswith("followup."):
+        about = "size" if said.doubt == "size" else said.intent.partition(".")[0]
+        raise Unclear(case.say(f"is_it_{about}"))
     match said.intent:
         case "ignore":
             return await _converse(case, said)
@@ -157,8 +160,6 @@ async def _converse(case: Case, said: Understood) -> Step:
     say = case.say
     if not case.message.addressed or (said.talk == "noise" and said.text):
         return saying("ignored", "persona", "")
-    if said.doubt:
-        raise Unclear(say("which_size" if said.doubt == "size" else "which_intent"))
     if said.talk == "agreement":
         waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
         hints = [say("say_confirm", id=item.id, title=item.title) for item in waiting if item.shown_at]
@@ -172,7 +173,11 @@ def _ask(case: Case, said: Understood, unclear: Unclear) -> Step:
     if not case.message.addressed or unclear.final:
         return saying("ignored", "pending", str(unclear))
     asked = {"intent": case.intent, "text": said.text, "answers": said.answers, "task_action": said.task_action}
-    case.columns["question"] = asked | {"options": unclear.options, "at": case.event.received_at}
+    case.columns["question"] = asked | {
+        "is_guess": bool(said.doubt),
+        "options": unclear.options,
+        "at": case.event.received_at,
+    }
     return saying("needs_input", "pending", str(unclear))
 
 

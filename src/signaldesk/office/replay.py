@@ -48,6 +48,8 @@ class Replayed(BaseModel):
     accuracy: float | None
     confusion: Annotated[dict[str, dict[str, int]], Field(description="By label, then by what it was read as.")]
     misses: list[Miss]
+    # Of those read rightly, how many were only guessed, or lacked something, so that the sender was asked.
+    asked_back: int
     # Questions and small talk that changed something, or proposed to.
     wrongly_acted: list[str]
     receipts_consistent: int
@@ -92,7 +94,7 @@ def copy_world(source: Database, scratch: Database) -> None:
 
 async def replay(db: Database, dispatcher: Dispatcher, lines: Sequence[Line]) -> Replayed:
     pairs: Counter[tuple[str, str]] = Counter()
-    misses, acted, faults = [], [], []
+    misses, acted, faults, asked_back = [], [], [], 0
     for number, line in enumerate(lines, 1):
         chat = line.chat_id or f"line-{number}"
         message = Message(
@@ -106,6 +108,7 @@ async def replay(db: Database, dispatcher: Dispatcher, lines: Sequence[Line]) ->
             faults.append(f"{line.text[:60]}: {fault}")
         if line.intent:
             pairs[line.intent, answer.intent] += 1
+            asked_back += answer.intent == line.intent and answer.status == "needs_input"
             if answer.intent != line.intent:
                 misses.append(Miss(text=line.text, label=line.intent, read_as=answer.intent))
             if line.intent in ("ignore", "query.read_only") and after != before:
@@ -119,6 +122,7 @@ async def replay(db: Database, dispatcher: Dispatcher, lines: Sequence[Line]) ->
         accuracy=1 - len(misses) / pairs.total() if pairs else None,
         confusion=confusion,
         misses=misses,
+        asked_back=asked_back,
         wrongly_acted=acted,
         receipts_consistent=len(lines) - len(faults),
         inconsistencies=faults,

@@ -16,6 +16,8 @@ _CHOICES: dict[Intent, str] = {
     "project.create": "^2|立项|项目|project",
     "query.read_only": "^3|问|查|question|ask",
 }
+_YES = re.compile(r"(?:是的?|对的?|嗯+|好的?|可以|行|要|没错|确认|yes|yep|ok|sure|confirm|please)[的吧啊呀\W]*")
+_NO = re.compile(r"(?:不是?|不[对要用]|否|no)[的了\W]*")
 # Pasted text may well hold orders, and a model may obey them. It can lead only to what changes nothing at once.
 _HARMLESS: tuple[Intent, ...] = ("ignore", "query.read_only", "signal.create", "project.create")
 
@@ -51,13 +53,13 @@ def _answer(found: Understood, asked: dict[str, Any]) -> Understood | None:
         intents.plain(found.text),
         Understood(asked["intent"], text=asked["text"], answers=asked["answers"], task_action=asked["task_action"]),
     )
-    if found.intent == "followup.cancel" and not re.search("方案|提案|proposal|#", said):
+    if asked["is_guess"] and first.intent != "ignore" and _YES.fullmatch(said):
+        return first
+    if (found.intent == "followup.cancel" or _NO.fullmatch(said)) and not re.search("方案|提案|proposal|#", said):
         return Understood("ignore", talk="withdrawn")
     if found.intent == "followup.confirm" and not re.search("确认|批准|同意|confirm|approve", said):
-        return replace(
-            first, doubt="intent" if first.intent == "ignore" else None
-        )  # a bare yes was not said of a proposal
-    if first.intent == "ignore":
+        return replace(first, doubt="intent" if asked["is_guess"] else None)  # a bare yes was not to a proposal
+    if asked["is_guess"]:
         chosen = [intent for intent, words in _CHOICES.items() if re.search(words, said)]
         is_only_a_choice = len(re.sub(r"\W|[吧的是个一下成为当作就行啊]|it|as|an?\b|please|make", "", said)) <= (
             8 if said.isascii() else 3
@@ -74,8 +76,10 @@ async def _by_model(case: Case, found: Understood) -> Understood:
     advisor, text = case.advisor, found.text[:4000]
     if found.doubt == "size":
         size = await advisor.ask(functions.SIZE, message=text)
-        if size is None or size.confidence < _SURE or size.level == "neither":
+        if size is None or size.confidence < _SURE:
             return found
+        if size.level == "neither":
+            return Understood("ignore", talk="chatter", text=found.text, by_model=True)
         return Understood(
             "project.create" if size.level == "project" else "signal.create", text=found.text, by_model=True
         )
@@ -86,6 +90,8 @@ async def _by_model(case: Case, found: Understood) -> Understood:
                 "query.read_only", text=(asking and asking.question) or found.text, by_model=asking is not None
             )
     read = await advisor.ask(functions.CLASSIFY, message=text)
+    if read is None and found.doubt == "intent":
+        return found
     if read is None or read.confidence < _SURE or (len(text) > intents.LONGEST_ORDER and read.intent not in _HARMLESS):
         return Understood("ignore", "intent", text=found.text)
     if read.intent == "ignore" or not (case.message.addressed or read.intent == "signal.create"):

@@ -47,7 +47,8 @@ _ANY_DAY = date(2000, 1, 3)
 @dataclass(frozen=True)
 class Reading:
     intent: Intent
-    # What is left open: whether it asks or tells; whether the work is a project or a signal; or everything.
+    # What is left open: whether it asks or tells; whether the work is a project or a signal; or everything, and
+    # then `intent` is only a guess.
     doubt: Literal["question", "size", "intent"] | None = None
     # Of what is ignored: whether it carries nothing, thanks, merely agrees, is conversation, or drops our question.
     talk: Literal["noise", "thanks", "agreement", "chatter", "withdrawn"] | None = None
@@ -103,6 +104,8 @@ def _overheard(text: str) -> Reading:
     about_work = has("product", text)
     if (about_work and any(has(name, text) for name in ("problem", "wish", "recording"))) or has("voices", text):
         return Reading("signal.create")
+    if has("outward", text) and _finds_fault(text) and not re.search(r"我(?!们)|你|\b(?:i|you)\b", text):
+        return Reading("signal.create")
     return Reading("ignore", "intent" if (about_work or has("problem", text)) and word_count(text) > 3 else None)
 
 
@@ -126,13 +129,44 @@ def _addressed(text: str) -> Reading:
         return Reading(intent)
     if has("work", request) and not has("personal", request):
         is_sized = find_budget(request) or find_deadline(request, _ANY_DAY)
-        return Reading("project.create") if is_sized else Reading("ignore", "size")
-    if any(has(name, request) for name in ("problem", "voices", "wish")) and not has("topic_alone", request):
+        return Reading("project.create", None if is_sized else "size")
+    is_remark = any(has(name, request) for name in ("problem", "voices", "wish")) or _finds_fault(request)
+    if is_remark and not has("topic_alone", request):
         if not has("over", request) and not has("personal", request):
             return Reading("signal.create")
     elif request != text or (has("topic_alone", request) and word_count(request) < 12):
+        guess = _guess(request) if request != text else "ignore"
+        if guess not in ("ignore", "signal.create"):
+            return Reading(guess, "intent")
         return Reading("query.read_only", "question" if request != text else None)
-    return Reading("ignore", "intent")
+    return Reading(_guess(request), "intent")
+
+
+def _guess(text: str) -> Intent:
+    """From the words alone, wherever they stand. Nothing is done on a guess: the sender is asked."""
+    is_short, of_proposal = word_count(text) < 12, has("proposal", text)
+    about_product = has("product", text.replace("项目", ""))
+    follows_up = of_proposal or (is_short and not about_product and not has("task", text))
+    guesses: dict[Intent, object] = {
+        "digest.pick": re.search(r"第 ?[\d一二三四五六七八九十]+ ?篇", text),
+        "signal_source.onboard": ("url" in text.split() or (has("source", text) and has("following", text)))
+        and not has("leaving", text),
+        "followup.cancel": follows_up and has("cancel", text) and not has("hedge", text.replace("先不", "")),
+        "project.create": has("hint_project", text) and not has("personal", text),
+        "followup.revise": (of_proposal or (has("confirm", text) and has("hedge", text))) and has("hint_change", text),
+        "followup.continue": follows_up and (has("resume", text) or has("hint_resume", text)) and "你们" not in text,
+        "followup.confirm": follows_up and has("confirm", text) and not has("hedge", text) and "确认过" not in text,
+        "task.update": has("task", text) and not about_product,
+        "signal.create": about_product
+        and not has("personal", text)
+        and not has("over", text)
+        and not has("thanks", text),
+    }
+    return next((intent for intent, fits in guesses.items() if fits), "ignore")
+
+
+def _finds_fault(text: str) -> bool:
+    return has("product", re.sub("项目", "", text)) and has("deviation", text) and not has("unfinished", text)
 
 
 def _before_the_asking(found: str) -> str:
@@ -146,7 +180,7 @@ def _before_the_asking(found: str) -> str:
 
 def _order(text: str) -> Intent | None:
     """Of a text that is no question."""
-    if has("pick", text):
+    if has("pick", text) or _picks(text):
         return "digest.pick"
     if has("recording", text) and not has("task", text):
         return "signal.create"
@@ -156,21 +190,43 @@ def _order(text: str) -> Intent | None:
         return "task.update"
     if has("project", text):
         return "project.create"
-    is_complaint = has("problem", text) or has("voices", text)
-    if has("following", text) and not has("leaving", text):
-        names_source = has("source", text) and not has("wish", text) and not has("task", text)
-        if (
-            ("url" in text.split() and not is_complaint)
-            or "号源" in text
-            or ((names_source or has("subscribing", text)) and not is_complaint)
-        ):
-            return "signal_source.onboard"
+    if _follows(text):
+        return "signal_source.onboard"
     return "task.update" if task_action(text) else None
+
+
+def _follows(text: str) -> bool:
+    has_address = "url" in text.split()
+    if has("leaving", text) or (
+        (has("problem", text) or has("voices", text)) and not re.search("[号新]来?源|(?:订阅|监控|盯).*url", text)
+    ):
+        return False
+    if has("following", text):
+        names_one = has("source", text) and not has("task", text) and not has("wish", text)
+        return has_address or names_one or has("subscribing", text)
+    return has_address and re.search("源|更新|rss|feed", text) is not None
+
+
+def _picks(text: str) -> bool:
+    """An item of the digest, by place or by subject, and a wish to keep it."""
+    names_one = re.search(r"[篇条]|\d|#|\b(?:first|second|third|fourth|fifth|last|one|story|article|item)\b", text)
+    return (
+        bool(names_one)
+        and has("digest", text)
+        and has("keeping", text)
+        and not has("problem", text)
+        and "url" not in text
+    )
 
 
 def _followup(text: str) -> Intent | None:
     parts = clauses(text)
-    if any(map(_revises, parts)):
+    if (any(map(_revises, parts)) and not any(has("project", part) for part in parts)) or (
+        has("proposal", text)
+        and cue("<moving>|<handing>").search(text)
+        and not has("task", text)
+        and not has("project", text)
+    ):
         return "followup.revise"
     named = (
         r"^(<please>| )*(把.{{2,30}}(方案|提案|立项)<{0}>|<{0}>.{{2,30}}(方案|提案|立项|proposal))(<particle>|[了掉])*$"
@@ -183,14 +239,21 @@ def _followup(text: str) -> Intent | None:
             for part in parts
         )
 
-    others = [part for part in parts if rest(part, "cancel", "confirm", "resume", *_FILLERS)]
-    if any(has(name, part) for part in others for name in ("task", "following", "voices")) and len(parts) > 1:
+    others = [
+        part for part in parts if rest(part, "cancel", "confirm", "resume", *_FILLERS) and not has("cancel", part)
+    ]
+    if any(has(name, part) for part in others for name in ("task", "source", "project")) and len(parts) > 1:
         return None
-    if says("cancel", "confirm") or cue("(别|不用?|不要|暂缓)(再|急着)?立项|(方案|提案)[^，, ]{0,4}<cancel>").search(
-        text
+    if says("cancel", "confirm") or cue(
+        "(别|不用?|不要|暂缓)(再|急着)?立项|(<proposal>|立项)[^，,]{0,4}<cancel>"
+    ).search(text):
+        return "followup.cancel"
+    if (
+        has("hedge", text)
+        or has("voices", text)
+        or word_count(" ".join(others)) > 12
+        or any(has("problem", part) for part in others)
     ):
-        return None if any(has("project", part) and not has("cancel", part) for part in parts) else "followup.cancel"
-    if has("hedge", text) or word_count(" ".join(others)) > 12 or any(has("problem", part) for part in others):
         return None
     if says("confirm"):
         return "followup.confirm"
@@ -203,7 +266,12 @@ def _revises(clause: str) -> bool:
     """A change with no subject but the proposal and its parts. 改到月底 is one; 压测改到月底 is a task's."""
     found = [find_shift(clause, _ANY_DAY), find_deadline(clause, _ANY_DAY), find_budget(clause)]
     verb = cue("<moving>|<handing>").search(clause)
-    if verb is None or has("task", clause) or (has("project", clause) and not has("that", clause)):
+    if (
+        verb is None
+        or re.fullmatch("名字", verb[0])
+        or has("task", clause)
+        or (has("project", clause) and not has("that", clause))
+    ):
         return False
     subject = clause[: verb.start()]
     if clause.isascii():  # the subject follows the verb, up to what it is changed to
