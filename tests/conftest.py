@@ -9,12 +9,15 @@ from mcp import Client, StdioServerParameters
 
 from signaldesk.app import App
 from signaldesk.core.settings import NAMES
+from signaldesk.office.sheets import transfer
 from tests import postgres
 from tests.desk import Desk, program
 from tests.fakes.greader import FakeGReader
 from tests.fakes.ima import FakeIma
 from tests.fakes.model import FakeModel
+from tests.fakes.openclaw import FakeOpenClaw
 from tests.fakes.site import FakeSite
+from tests.office_desk import Office
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -95,9 +98,31 @@ def ima(desk):
 
 
 @pytest.fixture
+def openclaw(desk):
+    with FakeOpenClaw() as gateway:
+        desk.configure(gateway)
+        yield gateway
+
+
+@pytest.fixture
+def office(desk):
+    """With an empty world."""
+    with Office(desk) as office:
+        yield office
+
+
+@pytest.fixture
+def team(office):
+    """With the sample team."""
+    transfer.import_files(office.db, transfer.sample())
+    return office
+
+
+@pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr("signaldesk.llm.gateway._backoff", lambda tries: 0.01)
     monkeypatch.setattr("signaldesk.outbox.sender.backoff", lambda attempts: 0.01)
+    monkeypatch.setattr("signaldesk.chat.dispatcher._FIRST_WAIT", 0)
     monkeypatch.setattr("signaldesk.notes.ima.once.SETTLE_SECONDS", 0.2)
     monkeypatch.setattr("signaldesk.notes.ima.channel.ImaChannel.interval", 0)
 

@@ -35,6 +35,7 @@ class FakeGReader(FakeServer):
         self.miniflux = flavour == "miniflux"
         self.entries = {}
         self.folders = {}
+        self.subscribed = {}  # addresses by feed number
         self.page_size = 10_000
         self.requests = []
         self.contents_sent = 0
@@ -102,11 +103,19 @@ class FakeGReader(FakeServer):
             for entry in self._named(form) if named.get("a") == _READ else ():
                 entry.read = not entry.read if self.miniflux else True
             return web.Response(text="OK")
+        if endpoint == "subscription/quickadd" and request.method == "POST":
+            return self._subscribe(named["quickadd"])
         if request.query.get("output") != "json":
             return web.Response(status=400 if self.miniflux else 501)
         if endpoint == "subscription/list":
             feeds = [
-                {"id": f"feed/{n}", "title": f"Feed {n}", "categories": [{"label": f}]} for n, f in self.folders.items()
+                {
+                    "id": f"feed/{n}",
+                    "title": f"Feed {n}",
+                    "categories": [{"label": f}],
+                    "url": self.subscribed.get(n, _SITE),
+                }
+                for n, f in self.folders.items()
             ]
             return _json({"subscriptions": feeds})
         if endpoint == "stream/items/ids":
@@ -120,6 +129,15 @@ class FakeGReader(FakeServer):
             self.contents_sent += len(entries)
             return _json({"items": [self._item(entry) for entry in entries]})
         return _json([]) if self.miniflux else web.Response(status=400, text="Bad Request!")
+
+    def _subscribe(self, url):
+        if url in self.subscribed.values():
+            if self.miniflux:
+                return web.json_response({"error_message": "This feed already exists."}, status=500)
+            return _json({"numResults": 0, "error": f"Already subscribed! {url}"})
+        number = len(self.folders) + 1
+        self.folders[number], self.subscribed[number] = "All", url
+        return _json({"numResults": 1, "query": url, "streamId": f"feed/{number}", "streamName": f"Feed {number}"})
 
     def _named(self, form):
         def number(text):

@@ -2,6 +2,8 @@
 
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -136,24 +138,29 @@ async def _respond(case: Case, said: Understood) -> Step:
             return await gate.submit(case, await project.draft(case, said.whole))
         case "signal_source.onboard":
             return await gate.submit(case, await source.draft(case, said.whole))
-        case "task.update":
-            return await _update_task(case, said)
+        case "task.update" | "followup.revise":
+            return await _change(case, said)
         case "digest.pick":
             return saying("rejected", "execute", case.say("no_edition"))
         case _:
             return await followups.follow_up(case, said)
 
 
-async def _update_task(case: Case, said: Understood) -> Step:
-    try:
-        return await gate.submit(case, task.draft(case, said))
-    except task.NoSuchTask:
-        # A proposal's tasks do not exist yet, and people speak of them just the same.
-        waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
-        if not waiting or not task.hands_over(said.text):
-            raise
+async def _change(case: Case, said: Understood) -> Step:
+    """The same words change a task or a proposal. Which is meant can depend on which there is."""
+    waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
+    if said.intent == "task.update":
+        try:
+            return await gate.submit(case, task.draft(case, said))
+        except task.NoSuchTask:
+            if not waiting or not task.hands_over(said.text):
+                raise
+    elif not said.doubt and (not waiting or task.opens_with_a_subject(said.text)):
+        with suppress(Unclear):
+            plan, case.intent = task.draft(case, said), "task.update"
+            return await gate.submit(case, plan)
     case.intent = "followup.revise"
-    return await followups.follow_up(case, Understood(case.intent, text=said.text))
+    return await followups.follow_up(case, replace(said, intent=case.intent))
 
 
 async def _converse(case: Case, said: Understood) -> Step:

@@ -19,7 +19,7 @@ _CHOICES: dict[Intent, str] = {
 _YES = re.compile(r"(?:是的?|对的?|嗯+|好的?|可以|行|要|没错|确认|yes|yep|ok|sure|confirm|please)[的吧啊呀\W]*")
 _NO = re.compile(r"(?:不是?|不[对要用]|否|no)[的了\W]*")
 # Pasted text may well hold orders, and a model may obey them. It can lead only to what changes nothing at once.
-_HARMLESS: tuple[Intent, ...] = ("ignore", "query.read_only", "signal.create", "project.create")
+_HARMLESS: tuple[Intent, ...] = ("ignore", "query.read_only", "signal.create")
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ async def _by_model(case: Case, found: Understood) -> Understood:
     read = await advisor.ask(functions.CLASSIFY, message=text)
     if read is None and found.doubt == "intent":
         return found
-    if read is None or read.confidence < _SURE or (len(text) > intents.LONGEST_ORDER and read.intent not in _HARMLESS):
+    if read is None or read.confidence < _SURE or (intents.holds_others_words(text) and read.intent not in _HARMLESS):
         return Understood("ignore", "intent", text=found.text)
     if read.intent == "ignore" or not (case.message.addressed or read.intent == "signal.create"):
         return Understood("ignore", talk="chatter", text=found.text, by_model=True)

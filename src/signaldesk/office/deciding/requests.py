@@ -25,8 +25,8 @@ _CALLED = re.compile(
 )
 _PARTS = re.compile(r"(?:包括|包含|分为|涵盖|\b(?:including|includes|covering)\b)[:：]?([^。；;\n]+)", re.I)
 _ASKING = cue(
-    r"^(<please>|能不能|能否|能|可以|[给把为将]|我们|咱们|我|想|要|需要|打算|计划|准备|决定|来|正式|关于|针对"
-    r"|(新建|创建|新增|新开|新起|启动|发起|成立|建立|开启|申请|开发|搭建)一?[个套]?|[建开起搞做弄上立整搭]一?[个套版]|[建开起]?新?项目|立一?[个下]?项"
+    r"^(<please>|立一?[个下]?项|能不能|能否|能|可以|[给把为将]|我们|咱们|我|想|要|需要|打算|计划|准备|决定|来|正式|关于|针对"
+    r"|(新建|创建|新增|新开|新起|启动|发起|成立|建立|开启|申请|开发|搭建)一?[个套]?|[建开起搞做弄上立整搭]一?[个套版]|[建开起]?新?项目"
     r"|\b((can|could|would) (you|we)|(i|we)('d| would)?( need| want| like)?( to)?|let'?s|create|start|set ?up"
     r"|kick ?off|launch|open|spin up"
     r"|make|begin|plan|propose|turn|an?|the|new|project|initiative|for|to|on|about)\b|\W)+"

@@ -112,6 +112,11 @@ def hands_over(text: str) -> bool:
     return task_action(plain(text)) == "reassign"
 
 
+def opens_with_a_subject(text: str) -> bool:
+    """As 压测，改到周五 does."""
+    return task_action(plain(clauses(text)[0])) is None
+
+
 def _orders(said: Understood, whole: TaskAction) -> Iterator[tuple[TaskAction, str, str]]:
     """Each action with its words and what follows them. In 登录页做完了，压测还没开始, only the first is an order."""
     parts, since = clauses(said.text), 0
@@ -160,7 +165,7 @@ def _tasks(case: Case, action: TaskAction, text: str, answers: Sequence[str]) ->
     subjects = [subject for each in (*reversed(answers), text) if (subject := _subject(each, members_in(each, world)))]
     open_tasks = [task for task in world.tasks if task.status not in ENDED]
     found: list[Task] = []
-    for subject in subjects:
+    for subject in dict.fromkeys([" ".join(subjects), *subjects] if subjects else ()):  # an answer narrows, or corrects
         several = [tasks_called(part, open_tasks) for part in re.split(r"和|跟|\band\b", subject)]
         if len(several) > 1 and all(len(each) == 1 for each in several):
             return [each[0] for each in several]

@@ -39,7 +39,7 @@ BARE_HOST = re.compile(
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+\.[a-z.]+", re.A)
 _QUOTED = re.compile(r"“[^”]{8,}”|「[^」]{8,}」|\"[^\"]{16,}\"|^>.*$", re.M)
 _CLAUSES = re.compile(rf"[，,。！!；;~\n]+|\.(?: |$)| - |(?<=[{CJK}]) (?=[{CJK}])")
-LONGEST_ORDER = 200  # characters. More is pasted text, and only its opening can be the sender's own wish
+_LONGEST_ORDER = 200  # characters. More is pasted text, and only its opening can be the sender's own wish
 _FILLERS = ("please", "particle", "that", "agreeable")
 _ANY_DAY = date(2000, 1, 3)
 
@@ -69,6 +69,10 @@ def plain(text: str) -> str:
     return re.sub(r"[^\S\n]+", " ", text).strip()
 
 
+def holds_others_words(text: str) -> bool:
+    return len(text) > _LONGEST_ORDER or _QUOTED.search(text) is not None
+
+
 def clauses(text: str) -> list[str]:
     return [clause for part in _CLAUSES.split(text) if (clause := part.strip())]
 
@@ -80,7 +84,7 @@ def is_question(text: str) -> bool:
 
 def read(text: str, *, addressed: bool) -> Reading:
     """Of a `clean` text. What is not addressed to us asks nothing of us, and can only be a signal."""
-    whole = plain(text[: 5 * LONGEST_ORDER])
+    whole = plain(text[: 5 * _LONGEST_ORDER])
     if not rest(whole, "noise", "thanks", "agreeable", "particle"):
         if addressed and cue("^<soft_yes>(<particle>|的|[!！。. ])*$").search(whole):
             return Reading("followup.confirm")
@@ -89,7 +93,7 @@ def read(text: str, *, addressed: bool) -> Reading:
         )
     if not addressed:
         return _overheard(whole)
-    if len(text) > LONGEST_ORDER and len(whole) > LONGEST_ORDER:
+    if len(text) > _LONGEST_ORDER and len(whole) > _LONGEST_ORDER:
         opening = _addressed(re.split("[。\n]", whole)[0][:60])
         is_order = opening.intent in ("signal.create", "project.create", "query.read_only") and not opening.doubt
         return opening if is_order else Reading("ignore", "intent")
@@ -116,7 +120,9 @@ def _addressed(text: str) -> Reading:
         return Reading("ignore", talk="chatter")
     request = cue("<polite>").sub(lambda found: _before_the_asking(found[0]), text).strip()
     if request != text:
-        request = re.sub(r"[吗么嘛呢呀啊]*[?？]+|[吗么嘛][呀啊]?(?=$|[，, ])", " ", request).strip()
+        request = re.sub(r"[吗么嘛呢呀啊不]*[?？]+|[吗么嘛不][呀啊]?(?=$|[，, ])", " ", request).strip()
+    if has("proposal", request) and not has("asking", request) and _followup(request) == "followup.revise":
+        return Reading("followup.revise")  # 改完再给我看看 asks for nothing more
     if is_question(request):
         if (
             cue("^(<please>| )*(<recording>|立项(?=[:：]))[^?？]*[^?？吗么没呢]$").search(request)
@@ -154,7 +160,9 @@ def _guess(text: str) -> Intent:
         "followup.cancel": follows_up and has("cancel", text) and not has("hedge", text.replace("先不", "")),
         "project.create": has("hint_project", text) and not has("personal", text),
         "followup.revise": (of_proposal or (has("confirm", text) and has("hedge", text))) and has("hint_change", text),
-        "followup.continue": follows_up and (has("resume", text) or has("hint_resume", text)) and "你们" not in text,
+        "followup.continue": follows_up
+        and (has("resume", text) or has("hint_resume", text))
+        and not re.search("你们|哈哈|加油|辛苦", text),
         "followup.confirm": follows_up and has("confirm", text) and not has("hedge", text) and "确认过" not in text,
         "task.update": has("task", text) and not about_product,
         "signal.create": about_product
@@ -172,8 +180,8 @@ def _finds_fault(text: str) -> bool:
 def _before_the_asking(found: str) -> str:
     """In 登录页能不能改到周五, the subject stands before the words that only make it polite."""
     return (
-        re.sub("(能不能|可不可以|能否|可否|可以|能|方便)(请你|麻烦你?|再|先)?$", "", found)
-        if re.search("[能以否便你烦再先]$", found)
+        re.sub("(能不能|可不可以|是不是可以|能否|可否|可以|能|方便)(请你|麻烦你?|再|先|直接|顺便|尽快)?$", "", found)
+        if re.search("[能以否便你烦再先接快]$", found)
         else ""
     )
 
@@ -198,7 +206,7 @@ def _order(text: str) -> Intent | None:
 def _follows(text: str) -> bool:
     has_address = "url" in text.split()
     if has("leaving", text) or (
-        (has("problem", text) or has("voices", text)) and not re.search("[号新]来?源|(?:订阅|监控|盯).*url", text)
+        (has("problem", text) or has("voices", text)) and not re.search("[号新个]来?源|(?:订阅|监控|盯).*url", text)
     ):
         return False
     if has("following", text):
@@ -303,11 +311,11 @@ def task_action(text: str) -> TaskAction | None:
     if has("started", text) and not has("problem", text):
         return "start"
     if has("blocked", text) and (named or "在等" in text or not has("frozen_screen", text)):
-        return None if cue("(没有?|不会|未|not|n't) ?被?<blocked>").search(text) else "block"
+        return None if cue("(没有?|不会|未|not|n't|no longer) ?被?<blocked>").search(text) else "block"
     if not named and has("problem", text) and not cue("(修|fix).{0,9}<done>|<done>.{0,3}$").search(text):
         return None
     if has("moving", text) and (find_shift(text, _ANY_DAY) or find_deadline(text, _ANY_DAY)):
         return "move"
-    if has("done", text) and not has("unfinished", text):
+    if any(has("done", part) and not has("unfinished", part) for part in re.split("[，,。；;]", text)):
         return "finish"
     return "reassign" if has("handing", text) else None

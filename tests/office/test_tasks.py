@@ -1,0 +1,81 @@
+from datetime import timedelta
+
+import pytest
+
+
+def changes(team, *texts, **more):
+    before = {task.id: task._asdict() for task in team.rows("tasks")}
+    for text in texts:
+        team.say(text, **more)
+    after = {task.title: (task._asdict(), before.get(task.id, {})) for task in team.rows("tasks")}
+    changed = {
+        title: {k: v for k, v in new.items() if v != old.get(k) and v and k != "id"}
+        for title, (new, old) in after.items()
+    }
+    return {title: fields for title, fields in changed.items() if fields}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("登录页做完了", {"登录页开发": {"status": "done"}}),
+        ("能帮我把数据库迁移那个任务标成完成吗", {"数据库迁移": {"status": "done"}}),
+        ("任务３、４已完成✅", {"接口联调": {"status": "done"}, "压测": {"status": "done"}}),
+        ("登录页开发做完了，压测还没做完", {"登录页开发": {"status": "done"}}),
+        ("接口联调卡住了 在等对方给账号", {"接口联调": {"status": "blocked", "note": "在等对方给账号"}}),
+        ("数据库迁移解除阻塞了", {"数据库迁移": {"status": "doing"}}),
+        ("把压测从小张转给小李", {"压测": {"assignee": "小李"}}),
+        ("压测 我来做", {"压测": {"assignee": "小王"}}),
+        ("assign task 4 to 小赵", {"压测": {"assignee": "小赵"}}),
+        ("取消灰度发布这个任务", {"灰度发布": {"status": "cancelled"}}),
+        ("注册页开发做完了", {}),
+        ("登录页测试做完了", {}),
+        ("任务99完成了", {}),
+        ("压测转给小明", {}),
+        ("压测做完了吗", {}),
+    ],
+)
+def test_a_task_changes_only_when_there_is_no_doubt_which(team, text, expected):
+    assert changes(team, text) == expected
+
+
+@pytest.mark.usefixtures("each_database")
+def test_adding_and_moving(team):
+    tomorrow = team.today + timedelta(1)
+    added = changes(team, "给支付重构加个任务：写接口文档，小李负责，明天前，4小时")["写接口文档"]
+    assert added == {
+        "title": "写接口文档",
+        "project": "支付重构",
+        "assignee": "小李",
+        "due_date": tomorrow,
+        "estimate_hours": 4,
+        "status": "todo",
+    }
+    assert changes(team, "接口文档推迟一周") == {"写接口文档": {"due_date": tomorrow + timedelta(7)}}
+    assert changes(team, "接口文档从明天改到后天") == {"写接口文档": {"due_date": tomorrow + timedelta(1)}}
+
+
+@pytest.mark.parametrize("answer", ["2", "会员积分的", "任务9"])
+def test_the_next_message_says_which(team, answer):
+    team.save("tasks", title="压测", project="会员积分")
+    assert team.say("压测做完了").status == "needs_input"
+    assert changes(team, answer, sender="小李") == {}
+    team.say(answer)
+    assert [task.status for task in team.rows("tasks", title="压测")] == ["todo", "done"]
+
+
+def test_the_next_message_gives_what_was_missing(team):
+    assert changes(team, "压测换人", "小李") == {"压测": {"assignee": "小李"}}
+    assert changes(team, "登陆界面做完了", "登录页开发") == {"登录页开发": {"status": "done"}}
+    assert changes(team, "联调任务做完了没改", "算了", "1") == {}
+
+
+def test_the_review_says_what_follows(team):
+    assert "#8 积分商城页面 现在可以开始" in [team.say(f"任务{n}做完了") for n in (6, 7)][1].reply
+    assert "全部结束" in team.say("任务8做完了").reply
+    team.save("tasks", 4, estimate_hours=900)
+    assert "小李 超负荷" in team.say("压测转给小李").reply
+
+
+def test_group_chat_changes_no_task(team):
+    assert changes(team, "登录页开发做完了", addressed=False) == {}
