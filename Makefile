@@ -19,6 +19,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.digest
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.terms
+	$(BIN)/python -m benchmarks.office
 	$(BIN)/python -m benchmarks.search $(CMRC)
 
 format: .venv/.installed-dev

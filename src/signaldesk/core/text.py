@@ -24,11 +24,13 @@ _JOINT = re.compile(r"((?<=\d)[ -]++(?=\d))|(?<=[^ -])[ -]++(?=.)")
 _CHARACTERS_PER_WORD = 1.7
 
 
-def decode(data: bytes, expected: str = "utf-8") -> str:
-    """`expected` serves for bytes that fit no encoding, such as a text that was cut mid-character."""
+def decode(data: bytes, expected: str = "utf-8", *, likely: str | None = "Chinese") -> str:
+    """`likely` settles a text too short to tell. `expected` serves for one that fits no encoding, having been cut."""
     from turbohtml.detect import Detection, detect
 
-    return data.decode(detect(data, Detection(threshold=0.01)).codec or expected, "replace").removeprefix("\ufeff")
+    return data.decode(
+        detect(data, Detection(threshold=0.01, language=likely)).codec or expected, "replace"
+    ).removeprefix("\ufeff")
 
 
 def printable(text: str) -> str:

@@ -53,7 +53,7 @@ class FeedDocument:
 
 
 def parse_feed(data: bytes, url: str) -> FeedDocument:
-    text = decode(data, "gb18030" if _DECLARES_GBK.search(data[:100]) else "utf-8").lstrip()
+    text = decode(data, "gb18030" if _DECLARES_GBK.search(data[:100]) else "utf-8", likely=None).lstrip()
     base = without_login(url).partition("?")[0]  # or a link such as "#top" would carry the feed's token
     return _json_feed(text, base) if text.startswith("{") else _xml_feed(text, base)
 
