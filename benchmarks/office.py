@@ -2,7 +2,7 @@
 
     python -m benchmarks.office [--seconds N]
 
-Messages leave on a fixed schedule, whether or not earlier ones have been answered, and are timed from when they were due.
+Messages leave on a fixed schedule, whether or not earlier ones are answered, and are timed from when they were due.
 """
 
 import argparse
