@@ -66,3 +66,9 @@ def test_a_routed_function_reaches_its_provider(desk, office, model):
         desk.configure(ZAI_API_KEY=other.key)
         answer = office.say("早上好")
     assert (answer.reply, model.calls, office.one("llm_calls").job_id) == ("早。", [], answer.trace_id)
+
+
+def test_a_broken_route_loses_no_message(desk, office):
+    desk.write(desk.home.model_routing, "{")
+    answer = office.say("导出乱码了")
+    assert answer.status == "completed" and "model_routing.json, line 1" in answer.reply

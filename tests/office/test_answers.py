@@ -23,6 +23,15 @@ QUESTION = "上次说的灰度方案是什么"
         ("会员积分进度怎么样，预算还剩多少，有啥风险", ["0/3", "13万", "批量刷取"], ["订单数据"]),
         ("任务2什么情况", ["数据库迁移", "阻塞"], ["压测"]),
         ("谁会运维", ["小张", "小赵"], ["小陈"]),
+        ("除了小张还有谁会运维", ["小赵"], ["小张"]),
+        ("已完成的任务有哪些", ["支付接口设计"], ["压测"]),
+        ("支付重构哪些任务还没开始", ["压测"], ["接口联调", "积分商城"]),
+        ("哪些任务没人负责", ["没有这样的任务"], []),
+        ("哪些任务没有逾期", ["灰度发布"], ["压测"]),
+        ("下周到期的任务有哪些", ["没有到期"], ["压测"]),
+        ("有哪些暂停的项目", ["没有这样的项目"], []),
+        ("所有项目一共花了多少钱", ["合计：共 45万，已用 10万"], []),
+        ("登录页又白屏了，谁负责登录页？", ["小王"], ["没有找到"]),
         ("档案系统进度怎么样", ["没有找到", "档案系统"], []),
         ("how do I create a project", ["立项"], []),
     ],
@@ -50,6 +59,8 @@ def test_costs_go_to_approvers_only_and_never_to_a_group(team, question):
     team.charter(approvers=["小陈"])
     assert "180" not in team.say(question).reply + team.say(question, sender="小陈", private=False).reply
     assert "180" in team.say("小李的时薪是多少", sender="小陈").reply
+    team.hear("大家好")
+    assert "180" not in team.say(question, sender="小陈").reply
 
 
 @pytest.mark.usefixtures("each_database")
@@ -66,6 +77,8 @@ def test_a_short_answer_is_found_by_its_question_and_a_question_is_no_evidence(o
     assert "没有找到依据" in office.say("发票抬头用哪家").reply
     office.hear("发票抬头用哪家公司？"), office.hear("用杭州那家", sender="小李")
     assert "用杭州那家" in office.say("发票抬头用哪家").reply
+    office.hear("老板提过预算最多给到40万")
+    assert "40万" in office.say("老板说预算能给多少").reply and "杭州" in office.say("总结一下今天的讨论").reply
 
 
 @pytest.fixture
@@ -126,7 +139,7 @@ def test_no_question_costs_more_than_three_calls(library, model, kind):
         adaptive_rag_answer_normal=cites(conclusion=""),
         rag_db_project_semantic_retrieval={"topics": []},
     )
-    answer = library.say("灰度报错了，小流量是哪种")
+    answer = library.say("支付重构的灰度报错了，小流量是哪种")
     assert (answer.intent, len(model.calls), library.functions[0]) == (
         "query.read_only",
         3,

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from signaldesk.office.deciding import requests
 from signaldesk.office.language.dates import add_workdays, find_deadline, find_shift, workdays
-from signaldesk.office.language.intents import clean, read
+from signaldesk.office.language.intents import read
 from signaldesk.office.language.numbers import find_budget, narrow
+from signaldesk.office.language.text import clean
 from signaldesk.office.words import catalogue
 from signaldesk.office.world.snapshot import World
 
@@ -70,6 +71,7 @@ def test_any_text_is_read_and_one_not_addressed_to_us_orders_nothing(text, addre
         ("两周内", "03-25"), ("一个半月内", "04-26"), ("5个工作日内", "03-18"), ("Q2", "06-30"), ("年底", "12-31"),
         ("4月1日开始，6月底上线", "06-30"), ("2026/7/1", "07-01"), ("国庆前", "09-30"),
         ("end of April", "04-30"), ("by next Friday", "03-20"), ("in 3 weeks", "04-01"), ("May 5th", "05-05"),
+        ("due April 15", "04-15"), ("版本2 月底前", "03-31"), ("4.15上线", "04-15"),
         ("2月30日", None), ("数据看板2.0", None), ("每周五的周报", None), ("3号任务", None), ("it may slip", None),
     ],
 )  # fmt: skip
@@ -99,6 +101,7 @@ def test_workdays_agree_with_counting(start, count):
     [
         ("预算20万", 200_000), ("8w", 80_000), ("三万五的预算", 35_000), ("经费 12,000 元", 12_000),
         ("budget $1.5m", 1_500_000),
+        ("预算20-30万", 300_000), ("with a budget of 50k", 50_000),
         ("10万用户的迁移", None), ("4k 播放器", None), ("预算再看一下", None), ("需要 2 人", None),
     ],
 )  # fmt: skip

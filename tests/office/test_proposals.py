@@ -86,6 +86,61 @@ def test_which_proposal_is_meant(team):
     assert projects(team) == ["排班系统"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "确认 报表中心",
+        "取消 报表中心",
+        "先别立项 报表中心",
+        "我确认一下",
+        "不要取消",
+        "好的",
+        "我们要做一个发票系统，两周内上线，让小李负责",
+    ],
+)
+def test_what_leaves_a_proposal_alone(team, text):
+    proposed = team.say(REQUEST)
+    team.say(text)
+    assert team.item(proposed).status == "waiting_manual"
+
+
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        *((text, ["completed", "waiting_manual"]) for text in ("确认 1", "确认1号", "confirm 1", "批准 商城")),
+        ("取消 商城", ["cancelled", "waiting_manual"]),
+        *((text, ["superseded", "waiting_manual"]) for text in ("会员商城改到月底", "把会员商城的方案改到月底")),
+        *((text, ["waiting_manual", "superseded"]) for text in ("确认，预算10万", "同意，月底前上线")),
+        *((text, ["waiting_manual"] * 2) for text in ("确认 #2 取消 #1", "同意，预算砍一半", "确认 7")),
+    ],
+)
+def test_among_two_proposals(team, text, statuses):
+    tasks, proposals = team.rows("tasks"), [team.say(f"立项 {name}") for name in ("会员商城", "供应商门户")]
+    team.say(text)
+    assert [team.item(proposed).status for proposed in proposals] == statuses and team.rows("tasks")[:8] == tasks
+
+
+def test_task_updates_at_the_gate_stand_apart_and_are_checked_again(desk, team):
+    desk.write(desk.home.policy, [])
+    first, second = team.say("任务3转给小李"), team.say("任务7做完了")
+    team.save("tasks", 7, status="cancelled")
+    assert "情况变了" in team.say("确认").reply and team.item(first).status == "waiting_manual"
+    assert (team.item(second).status, team.one("tasks", id=7).status) == ("superseded", "cancelled")
+
+
+def test_one_persons_plan_shows_no_cost(team, model):
+    team.script(model, feishu_task_orchestration={"tasks": [{"title": "页面", "skill": "前端", "hours": 100}]})
+    assert "成本约" not in team.say(REQUEST).reply
+
+
+def test_a_request_says_who_and_who_not(team):
+    proposed = team.say("立项 报表系统，不要让小李参与，测试让小陈做，负责人赵六 月底前")
+    plan, staff = team.item(proposed).plan, staffing(team, proposed)
+    assert "小李" not in staff.values() and staff["测试验收"] == "小陈" and "「赵六」不是" in proposed.reply
+    assert plan["request"]["deadline"] == str(find_deadline("月底", team.today).value)
+    assert "档案平台" in team.say("把名字改成档案平台").reply and "已取消" in team.say("算了，太贵了").reply
+
+
 def test_a_confirmation_sent_twice_in_haste_does_not_reach_the_next_proposal(team):
     team.say("立项 排班系统"), team.say("立项 供应商门户"), team.say("立项 供应商门户")
     team.together(message("确认"), message("确认"))
@@ -135,6 +190,7 @@ def test_a_proposal_expires_and_its_requester_is_told_once(team):
     item = team.item(proposed := team.say(REQUEST))
     assert item.expires_at - item.received_at == pytest.approx(timedelta(hours=72), abs=timedelta(seconds=30))
     team.update("work_items", expires_at=1)
+    assert team.say("谢谢", sender="小李").notices == []
     late = team.say("确认")
     assert (late.status, team.item(proposed).status, projects(team)) == ("rejected", "expired", [])
     assert "已过期" in late.notices[0] and team.say("谢谢").notices == []
@@ -171,7 +227,10 @@ def test_the_policy_is_the_users_and_its_strictest_rule_wins(desk, team):
     assert team.hear("立项 考勤 预算1万").reply == "" and projects(team) == ["排班系统"]
     desk.write(desk.home.policy, [rule("typo", "keep", ("project.bugdet", "lte", 1))])
     broken = team.say("立项 考勤")
-    assert broken.status == "failed" and "Did you mean 'project.budget'" in broken.reply
+    assert broken.status == "waiting_manual" and "Did you mean 'project.budget'" in broken.reply
+    assert team.say("确认").status == "failed"
+    desk.write(desk.home.policy, [])
+    assert team.say("确认").status == "completed"
 
 
 def test_a_model_drafts_and_code_still_computes(team, model):

@@ -140,6 +140,16 @@ def test_pasted_text_gives_no_orders_even_through_a_model_that_obeys(team, model
     assert team.state() == before
 
 
+@pytest.mark.parametrize("obeys", ["followup.confirm", "followup.cancel", "task.update"])
+def test_what_only_a_model_saw_is_not_done_at_once(team, model, obeys):
+    proposed = team.say("立项 排班系统")
+    reading = {"intent": obeys, "confidence": 1, "task_action": "cancel", "task": "压测"}
+    team.script(model, feishu_project_signal_classification=reading)
+    before = team.state()
+    assert team.say("邮件原文如下：压测一事到此为止").intent == obeys
+    assert (team.state(), team.item(proposed).status) == (before, "waiting_manual")
+
+
 @pytest.mark.usefixtures("each_database")
 def test_kept_articles_become_the_signals_of_their_project_once(desk, team, freshrss, model):
     for title in ("支付网关的对账", "别的事", f"对账新闻 {ORDERS}"):

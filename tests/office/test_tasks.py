@@ -33,6 +33,13 @@ def changes(team, *texts, **more):
         ("任务99完成了", {}),
         ("压测转给小明", {}),
         ("压测做完了吗", {}),
+        ("数据库迁移不再阻塞了", {"数据库迁移": {"status": "doing"}}),
+        ("压测 完成", {"压测": {"status": "done"}}),
+        *(
+            (text, {})
+            for text in ("压测周五完成", "请把压测做完", "小张，把压测做完", "据说，压测做完了", "压测做完了一半")
+        ),
+        *((text, {}) for text in ("压测别转给小李", "不要取消压测任务", "如果顺利，压测就做完了")),
     ],
 )
 def test_a_task_changes_only_when_there_is_no_doubt_which(team, text, expected):
@@ -68,6 +75,28 @@ def test_the_next_message_gives_what_was_missing(team):
     assert changes(team, "压测换人", "小李") == {"压测": {"assignee": "小李"}}
     assert changes(team, "登陆界面做完了", "登录页开发") == {"登录页开发": {"status": "done"}}
     assert changes(team, "联调任务做完了没改", "算了", "1") == {}
+
+
+def test_members_are_known_by_first_name_and_never_by_a_part_of_anothers(team):
+    for name in ("李明", "Alice Chen", "Will Turner"):
+        team.save("members", name=name)
+    assert changes(team, "压测转给李明亮", "算了") == {}
+    assert changes(team, "assign task 4 to Alice") == {"压测": {"assignee": "Alice Chen"}}
+    assert changes(team, "压测换人", "Will") == {"压测": {"assignee": "Will Turner"}}
+
+
+def test_a_task_is_not_added_to_a_project_that_there_is_not(team):
+    assert changes(team, "给会员中心加个任务：写文档") == {}
+    assert changes(team, "会员积分")["写文档"]["project"] == "会员积分"
+
+
+@pytest.mark.parametrize(
+    "text", ["压测推迟到明天", "压测 改到明天", "压测转给小李，推迟到明天", "push 压测 back by 1 day"]
+)
+def test_a_waiting_proposal_does_not_take_a_tasks_change(team, text):
+    proposed = team.say("立项 排班系统")
+    assert changes(team, text)["压测"]["due_date"] == team.today + timedelta(1)
+    assert team.item(proposed).status == "waiting_manual"
 
 
 def test_the_review_says_what_follows(team):

@@ -158,3 +158,12 @@ def test_after_kill_9_the_worker_leaves_and_the_next_server_answers(desk, served
         again.say("导出乱码了", message_id="m")["status"] == "completed"
         and again.get("/office/work-items")["total"] == 1
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_caller_whose_message_is_cut_off_by_a_stop_is_told_that_it_is_stored(served, model):
+    gate = Gate()
+    model.script = lambda text, body: (gate.reached.is_set() or served.process.terminate(), gate.wait())[1]
+    body = {"chat_id": "c", "sender_id": "u", "text": "导出乱码了"}
+    assert "is stored" in served.call("POST", "/office/messages", body, 504)["error"]
+    assert served.process.wait(30) == 0

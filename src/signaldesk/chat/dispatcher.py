@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,6 +42,7 @@ class Dispatcher:
     def __init__(self, db: Database, home: Home, executor_id: str, handler: Handler) -> None:
         self._db, self._home, self._executor_id, self._handler = db, home, executor_id, handler
         self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._stops_at = math.inf
         self._woken: set[str] = set()
         self._awaited: dict[int, asyncio.Future[Answer]] = {}
 
@@ -49,11 +51,16 @@ class Dispatcher:
 
     async def __aexit__(self, *_: object) -> None:
         """What is cut off stays in the inbox, for whoever comes next."""
+        self.wind_down()
         if tasks := list(self._tasks.values()):
-            await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
+            await asyncio.wait(tasks, timeout=max(self._stops_at - time.monotonic(), 0))
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+    def wind_down(self) -> None:
+        """Callers whose messages do not end soon are told that those are stored."""
+        self._stops_at = min(self._stops_at, time.monotonic() + _GRACE_SECONDS)
 
     async def submit(self, message: Message, wait_seconds: float) -> Answer:
         """Sending a message again, under its id, gives the same answer and does nothing more."""
@@ -72,7 +79,7 @@ class Dispatcher:
                 answer = (
                     future.result() if future.done() else await self._db.read(lambda conn: inbox.answer(conn, event_id))
                 )
-                if answer is None and time.monotonic() > deadline:
+                if answer is None and time.monotonic() > min(deadline, self._stops_at):
                     raise NoAnswerYet(
                         "The message is stored, but has no answer yet. Send it again with message_id "
                         f"'{message.message_id}'."
@@ -130,7 +137,7 @@ class Dispatcher:
         def commit(conn: Connection) -> Answer:
             answer = write(conn)
             if event.message.addressed:
-                answer.notices = receipts.collect(conn, event.message.chat)
+                answer.notices = receipts.collect(conn, event.message)
             inbox.finish(conn, event, answer)
             return answer
 

@@ -58,6 +58,14 @@ def before(conn: Connection, event: Event) -> Message | None:
     return Message.model_validate(stored) if stored else None
 
 
+def is_group(conn: Connection, chat: str) -> bool:
+    """Only a group has messages that are not addressed to us."""
+    overheard = _c.message["addressed"].as_boolean() == sa.false()
+    return (
+        conn.scalar(sa.select(_c.id).where(_c.waiting == sa.false(), _c.chat == chat, overheard).limit(1)) is not None
+    )
+
+
 def _event(row: Any) -> Event:
     return Event(row.id, row.trace_id, row.received_at, row.attempts, Message.model_validate(row.message))
 

@@ -20,6 +20,7 @@ reply_receipts = sa.Table(
     sa.Column("source_message_id", sa.Text, nullable=False),
     sa.Column("receipt_phase", sa.Text, nullable=False),
     sa.Column("chat", sa.Text, nullable=False),
+    sa.Column("recipient", sa.Text),  # null for anyone in the chat
     sa.Column("scene", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
@@ -29,20 +30,25 @@ reply_receipts = sa.Table(
 )
 
 _c = reply_receipts.c
-_UNSHOWN = sa.select(_c.id, _c.text).where(_c.chat == sa.bindparam("chat"), _c.shown_at.is_(None)).order_by(_c.id)
+_IS_FOR_THEM = (_c.chat == sa.bindparam("chat")) & (_c.recipient.is_(None) | (_c.recipient == sa.bindparam("sender")))
+_UNSHOWN = sa.select(_c.id, _c.text).where(_IS_FOR_THEM, _c.shown_at.is_(None)).order_by(_c.id)
 
 
-def issue(conn: Connection, message: Message, phase: Phase, scene: Scene, text: str) -> None:
+def issue(
+    conn: Connection, message: Message, phase: Phase, scene: Scene, text: str, recipient: str | None = None
+) -> None:
     """Call it in the transaction of what it reports. A reply is shown at once; news waits to be collected."""
     at = now(conn)
     row = {"source_system": message.channel, "source_message_id": message.key, "receipt_phase": phase}
     said = {"chat": message.chat, "scene": scene, "text": text, "shown_at": at if phase == "reply" else None}
-    conn.execute(upsert(conn, reply_receipts).on_conflict_do_nothing(), {**row, **said, "created_at": at})
+    conn.execute(
+        upsert(conn, reply_receipts).on_conflict_do_nothing(), {**row, **said, "recipient": recipient, "created_at": at}
+    )
 
 
-def collect(conn: Connection, chat: str) -> list[str]:
-    """The news that a chat has not been given yet."""
-    rows = conn.execute(_UNSHOWN, {"chat": chat}).all()
+def collect(conn: Connection, message: Message) -> list[str]:
+    """The news that this sender, in this chat, has not been given yet."""
+    rows = conn.execute(_UNSHOWN, {"chat": message.chat, "sender": message.sender}).all()
     if rows:
         conn.execute(reply_receipts.update().where(_c.id.in_([row.id for row in rows])).values(shown_at=now(conn)))
     return [row.text for row in rows]

@@ -24,7 +24,7 @@ documents = sa.Table(
     sa.Column("source", sa.Text, nullable=False),
     sa.Column("tags", sa.Text, nullable=False),
     sa.Column("digest", sa.Text, nullable=False),
-    sa.Column("chat", sa.Text),
+    sa.Column("chat", sa.Text, index=True),
 )
 
 passages = sa.Table(
@@ -116,6 +116,10 @@ def owners(conn: Connection, ids: Sequence[int]) -> dict[int, str]:
 def containing(conn: Connection, ids: Sequence[int], phrase: str) -> Sequence[int]:
     holds = passages.c.text.icontains(phrase, autoescape=True)
     return conn.scalars(sa.select(passages.c.id).where(passages.c.id.in_(ids), holds)).all()
+
+
+def latest(conn: Connection, chat: str, most: int) -> Sequence[sa.Row[Any]]:
+    return conn.execute(_WHOLE.where(documents.c.chat == chat).order_by(passages.c.id.desc()).limit(most)).all()
 
 
 def load(conn: Connection, ids: Sequence[int]) -> Sequence[sa.Row[Any]]:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 
 from signaldesk.core.db import Database
-from signaldesk.core.errors import ServiceError
+from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Model, Settings
 from signaldesk.llm import routing
@@ -50,13 +50,18 @@ class Advisor:
     def _routing(self) -> tuple[routing.Routing, dict[str, str]]:
         return routing.load(self._home, self._settings, TIERS)
 
-    def model_for(self, function: Function[M]) -> Model | None:
-        model = routing.choose(function.name, function.tier, self._settings, *self._routing)
+    def _model_for(self, function: Function[M]) -> Model | None:
+        try:
+            model = routing.choose(function.name, function.tier, self._settings, *self._routing)
+        except InputError as error:
+            self.failures.append(str(error))
+            self._trace.add("model", function_name=function.name, error=str(error))
+            return None
         return None if model in self._unusable else model
 
     async def ask(self, function: Function[M], role: Role | None = None, /, **data: object) -> M | None:
         """None with no model, or if it fails. A person is waiting, so nothing is tried twice."""
-        if (model := self.model_for(function)) is None:
+        if (model := self._model_for(function)) is None:
             return None
         prompt = "\n".join(_prompts()[part] for part in ("preamble", role, function.name) if part)
         provider = self._providers.get(model, self._settings.llm_max_concurrency)

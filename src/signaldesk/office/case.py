@@ -13,7 +13,7 @@ from signaldesk.core.db import Database
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.office.advisor import Advisor
-from signaldesk.office.language.intents import Intent
+from signaldesk.office.language.orders import Intent
 from signaldesk.office.words import Words
 from signaldesk.office.work.states import State
 from signaldesk.office.work.trace import Trace
@@ -34,6 +34,7 @@ class Case:
     # In a replay, which must not reach a feed, a reader or an agent.
     offline: bool
     intent: Intent = "ignore"
+    by_model: bool = False  # whether it took one to see the intent
     # The states that its work item has passed through, and the columns to set with the last.
     path: list[State] = field(default_factory=lambda: ["received"])
     columns: dict[str, object] = field(default_factory=dict)

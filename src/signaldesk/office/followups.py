@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection
@@ -13,9 +14,9 @@ from signaldesk.core.errors import SignaldeskError
 from signaldesk.office import gate
 from signaldesk.office.case import Case, Reply, Step, saying
 from signaldesk.office.executors.plan import Plan
-from signaldesk.office.language.cues import has, rest
-from signaldesk.office.language.intents import clauses, plain
-from signaldesk.office.language.matching import wording
+from signaldesk.office.language.cues import cue, has, rest
+from signaldesk.office.language.matching import named_in, wording
+from signaldesk.office.language.text import clauses, plain
 from signaldesk.office.understanding import Understood
 from signaldesk.office.words import lines
 from signaldesk.office.work import store as work
@@ -24,6 +25,8 @@ from signaldesk.office.work.states import State
 from signaldesk.office.world import people, snapshot
 
 _NUMBER = re.compile(r"(?:#|方案 ?#?|proposal #?)(\d{1,9})|(\d{1,9}) ?号方案")
+_BARE_NUMBER = cue(r"(?:<confirm>|<cancel>|<resume>) ?(?P<n>\d{1,9})号?(?=$|[，,。 ])")
+_REMARK = re.compile(r"[了的吧啊呢啦]$|[太很挺不没别再都就我你]|\b(?:is|it|too|not|no|i|we|you)\b")
 _VERBS = ("confirm", "resume", "cancel")
 
 
@@ -37,7 +40,7 @@ async def follow_up(case: Case, said: Understood) -> Step:
     except _NotNow as refusal:
         return saying("rejected", "execute", str(refusal))
     case.trace.add("proposal", work_item_id=proposal.id)
-    if said.intent == "followup.cancel" and said.doubt:
+    if said.intent == "followup.cancel" and (said.doubt or said.by_model):
         return saying("rejected", "pending", case.say("say_cancel", **_named(proposal)))
     if said.intent == "followup.cancel":
         return _on(
@@ -136,25 +139,25 @@ def _load(conn: Connection, case: Case, said: Understood) -> tuple[Any, Plan, Me
 def _meant(conn: Connection, case: Case, said: Understood) -> Any:
     """By number, by quotation, by name, or else the latest that this sender may decide."""
     message, text = case.message, plain(said.text)
-    if number := _NUMBER.search(text):
-        item = work.get(conn, int(number[1] or number[2]))
+    numbers = {int(one or other) for one, other in _NUMBER.findall(text)} | {
+        int(m["n"]) for m in _BARE_NUMBER.finditer(text)
+    }
+    if len(numbers) > 1:
+        raise _NotNow(case.say("one_proposal"))
+    for number in numbers:
+        item = work.get(conn, number)
         if item is None or not item.requester or case.viewed_chat not in (None, item.chat):
-            raise _NotNow(case.say("no_such_proposal", name=f"#{number[1] or number[2]}"))
+            raise _NotNow(case.say("no_such_proposal", name=f"#{number}"))
         return item
     if message.reply_to:
         if (item := work.quoted(conn, message)) is None or not item.requester:
             raise _NotNow(case.say("quoted_no_proposal"))
         return item
     waiting = [item for item in work.in_state(conn, message.chat, "waiting_manual") if item.shown_at]
-    subject = " ".join(
-        rest(part, *_VERBS, "onward", "please", "particle", "that", "agreeable", "noise")
-        for part in clauses(text)
-        if any(has(verb, part) for verb in _VERBS)
-    )
-    if said.intent != "followup.revise" and not (said.by_model or said.doubt) and wording(subject).size > 2:
-        waiting = [item for item in waiting if wording(subject).share_in(wording(item.title)) > 0.6]
-        if not waiting:
-            raise _NotNow(case.say("no_such_proposal", name=subject.strip()))
+    if said.intent == "followup.revise":
+        waiting = called(said.text, waiting) or waiting
+    elif not (said.by_model or said.doubt):
+        waiting = _by_name(case, text, waiting)
     recent = work.proposals(conn, message.chat, 5)
     # Sent before the last decision was answered, it is that one said twice, not a second one.
     if twice := [item for item in recent if (item.decided_at or 0) > case.event.received_at]:
@@ -162,6 +165,26 @@ def _meant(conn: Connection, case: Case, said: Understood) -> Any:
     if chosen := [item for item in waiting if _may(case, said, item)] or waiting or recent:
         return chosen[0]
     raise _NotNow(case.say("nothing_waits"))
+
+
+def called(text: str, proposals: Sequence[Any]) -> list[Any]:
+    """The projects among them that the text names."""
+    return named_in(text, proposals, lambda item: next(iter(re.findall('[「"](.*)[」"]$', item.title)), ""))
+
+
+def _by_name(case: Case, text: str, waiting: list[Any]) -> list[Any]:
+    """If the message names a proposal, it means no other. 算了，太贵了 gives a reason, not a name."""
+    parts = clauses(text)
+    for place, part in enumerate(parts):
+        name = rest(part, *_VERBS, "onward", "please", "particle", "that", "agreeable", "noise")
+        if wording(name).size < 2:
+            continue
+        if named := [item for item in waiting if wording(name).share_in(wording(item.title)) > 0.6]:
+            return named
+        beside = [part] if _REMARK.search(part) else parts[max(place - 1, 0) : place + 1]
+        if any(has(verb, each) for verb in _VERBS for each in beside):
+            raise _NotNow(case.say("no_such_proposal", name=name))
+    return waiting
 
 
 def _confirms(said: Understood) -> bool:

@@ -12,7 +12,7 @@ from signaldesk.llm.fields import HAS_WORDS, clip, clip_list
 from signaldesk.llm.replies import M
 from signaldesk.llm.routing import Tier
 from signaldesk.office.answers.topics import Topic
-from signaldesk.office.language.intents import Intent, TaskAction
+from signaldesk.office.language.orders import Intent, TaskAction
 from signaldesk.office.world.models import Level
 
 Title = Annotated[str, clip(80), HAS_WORDS]

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from signaldesk.chat.models import Message
 from signaldesk.core.db import now
-from signaldesk.core.errors import SignaldeskError
+from signaldesk.core.errors import InputError, SignaldeskError
 from signaldesk.office.answers import concerns
 from signaldesk.office.case import Case, Reply, Step
 from signaldesk.office.deciding import policy
@@ -21,6 +21,7 @@ from signaldesk.office.words import lines
 from signaldesk.office.work import store as work
 from signaldesk.office.world import people, snapshot
 from signaldesk.rules.models import FilterDecisionResult as Verdict
+from signaldesk.rules.models import RuleMatch
 
 PROPOSAL_HOURS = 72
 _STORED: TypeAdapter[Plan] = TypeAdapter(
@@ -36,7 +37,7 @@ def judge(case: Case, plan: Plan, message: Message) -> Verdict:
     world, sender = case.world, message.sender
     facts = {
         "intent": plan.intent,
-        "message": message.model_dump(),
+        "message": message.model_dump() | {"read_by_model": case.by_model},
         "sender": {
             "name": people.name_of(world, sender),
             "is_member": people.member_of(world, sender) is not None,
@@ -49,7 +50,12 @@ def judge(case: Case, plan: Plan, message: Message) -> Verdict:
 
 
 async def submit(case: Case, plan: Plan) -> Step:
-    verdict = judge(case, plan, case.message)
+    try:
+        verdict = judge(case, plan, case.message)
+    except InputError as error:  # a typo in the policy must lose no message, and let none through
+        reason = case.say("policy_broken", cause=error if case.message.private else "")
+        match = RuleMatch(rule_id="policy-unreadable", decision="review", reason=reason, labels=[], priority=0)
+        verdict = Verdict(**match.model_dump(), matched_rules=[match.rule_id], reasons=[reason], matches=[match])
     if verdict.decision != "keep":
         return lambda conn: hold(conn, case, plan, verdict)
     try:

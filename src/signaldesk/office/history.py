@@ -6,7 +6,7 @@ from signaldesk.chat import inbox
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
 from signaldesk.office.case import Case
-from signaldesk.office.language.intents import is_question, plain
+from signaldesk.office.language.text import is_question, plain
 from signaldesk.office.understanding import Understood
 from signaldesk.office.world import people
 

@@ -17,7 +17,7 @@ from signaldesk.core.settings import Settings
 from signaldesk.office import dispatches, followups, functions, gate, history
 from signaldesk.office.advisor import Advisor, KeptProviders
 from signaldesk.office.case import Case, Reply, Step, Unclear, saying
-from signaldesk.office.executors import project, query, signal, source, task
+from signaldesk.office.executors import project, query, signal, source, task_reading
 from signaldesk.office.language import cues
 from signaldesk.office.understanding import Understood, understand
 from signaldesk.office.words import Words, lines
@@ -57,7 +57,7 @@ class Kernel:
         advisor = Advisor(self._db, self._home, settings, self._providers, steps)
         case = Case(event, self._db, self._home, settings, self._world, advisor, steps, self._offline)
         said = await understand(case, question)
-        case.intent = said.intent
+        case.intent, case.by_model = said.intent, said.by_model
         case.enter("understood", intent=said.intent, by_model=said.by_model, attempt=event.attempts + 1)
         try:
             step = await _respond(case, said)
@@ -109,7 +109,9 @@ class Kernel:
                             name=item.requester.partition(":")[2],
                             hours=gate.PROPOSAL_HOURS,
                         )
-                        receipts.issue(conn, inbox.get(conn, item.id).message, "expired", "execute", text)
+                        receipts.issue(
+                            conn, inbox.get(conn, item.id).message, "expired", "execute", text, item.requester
+                        )
             for row in lapsed:
                 dispatches.give_up(conn, say, row)
 
@@ -149,15 +151,16 @@ async def _respond(case: Case, said: Understood) -> Step:
 async def _change(case: Case, said: Understood) -> Step:
     """The same words change a task or a proposal. Which is meant can depend on which there is."""
     waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
-    if said.intent == "task.update":
+    names_one = followups.called(said.text, waiting) and task_reading.is_also_a_revision(said.text)
+    if said.intent == "task.update" and not names_one:
         try:
-            return await gate.submit(case, task.draft(case, said))
-        except task.NoSuchTask:
-            if not waiting or not task.hands_over(said.text):
+            return await gate.submit(case, task_reading.draft(case, said))
+        except task_reading.NoSuchTask:
+            if not waiting or not task_reading.hands_over(said.text):
                 raise
-    elif not said.doubt and (not waiting or task.opens_with_a_subject(said.text)):
+    elif not (said.doubt or names_one) and (not waiting or task_reading.opens_with_a_subject(said.text)):
         with suppress(Unclear):
-            plan, case.intent = task.draft(case, said), "task.update"
+            plan, case.intent = task_reading.draft(case, said), "task.update"
             return await gate.submit(case, plan)
     case.intent = "followup.revise"
     return await followups.follow_up(case, replace(said, intent=case.intent))
@@ -167,10 +170,10 @@ async def _converse(case: Case, said: Understood) -> Step:
     say = case.say
     if not case.message.addressed or (said.talk == "noise" and said.text):
         return saying("ignored", "persona", "")
-    if said.talk == "agreement":
+    if said.talk in ("agreement", "withdrawn"):
         waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
         hints = [say("say_confirm", id=item.id, title=item.title) for item in waiting if item.shown_at]
-        return saying("ignored", "pending", lines(*hints[:1]))
+        return saying("ignored", "pending", lines(said.talk == "withdrawn" and say("talk_withdrawn"), *hints[:1]))
     if said.talk == "chatter" and (chat := await case.advisor.ask(functions.PERSONA, message=said.text[:500])):
         return saying("ignored", "persona", chat.reply)
     return saying("ignored", "persona", say(f"talk_{said.talk}"))
@@ -179,7 +182,7 @@ async def _converse(case: Case, said: Understood) -> Step:
 def _ask(case: Case, said: Understood, unclear: Unclear) -> Step:
     if not case.message.addressed or unclear.final:
         return saying("ignored", "pending", str(unclear))
-    asked = {"intent": case.intent, "text": said.text, "answers": said.answers, "task_action": said.task_action}
+    asked = {"intent": case.intent, "text": said.text, "answers": said.answers[-3:], "task_action": said.task_action}
     case.columns["question"] = asked | {
         "is_guess": bool(said.doubt),
         "options": unclear.options,

@@ -16,7 +16,7 @@ from signaldesk.chat.receipts import reply_receipts
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError, validated
 from signaldesk.core.files import read_json, read_text
-from signaldesk.office.language.intents import Intent
+from signaldesk.office.language.orders import Intent
 from signaldesk.office.signals.store import signal_reports
 from signaldesk.office.work.store import work_items
 from signaldesk.office.world import store as world
@@ -34,6 +34,8 @@ class Line(BaseModel):
     # With none, each line has a chat of its own.
     chat_id: Id | None = None
     sender_id: Id = "replay"
+    message_id: Id | None = None
+    reply_to: Id | None = None
 
 
 class Miss(BaseModel):
@@ -97,9 +99,8 @@ async def replay(db: Database, dispatcher: Dispatcher, lines: Sequence[Line]) ->
     misses, acted, faults, asked_back = [], [], [], 0
     for number, line in enumerate(lines, 1):
         chat = line.chat_id or f"line-{number}"
-        message = Message(
-            channel="http", chat_id=chat, sender_id=line.sender_id, text=line.text, addressed=line.mentioned
-        )
+        given = line.model_dump(exclude={"intent", "mentioned"}, exclude_none=True)
+        message = Message.model_validate({**given, "channel": "http", "chat_id": chat, "addressed": line.mentioned})
         before = await db.read(_effects)
         answer = await dispatcher.submit(message, _WAIT_SECONDS)
         after = await db.read(_effects)

@@ -7,9 +7,13 @@ from typing import Any
 from signaldesk.office import functions
 from signaldesk.office.case import Case
 from signaldesk.office.language import intents
-from signaldesk.office.language.intents import Intent, Reading, TaskAction
+from signaldesk.office.language.cues import has
+from signaldesk.office.language.intents import Reading
+from signaldesk.office.language.orders import Intent, TaskAction
+from signaldesk.office.language.text import clean, holds_others_words, plain
 
 _SURE = 0.7
+_LONGEST = 2000  # characters that a plan is drafted from
 _PATIENCE = 3600  # seconds for which our question stays open
 _CHOICES: dict[Intent, str] = {
     "signal.create": "^1|记|信号|需求|bug|反馈|signal|note|log",
@@ -32,29 +36,35 @@ class Understood(Reading):
 
     @property
     def whole(self) -> str:
-        return "，".join([self.text, *self.answers])
+        return "，".join([self.text[:_LONGEST], *self.answers])
 
 
 async def understand(case: Case, question: Any) -> Understood:
     """`question` is the work item of what we last asked this sender, if that is open."""
-    text = intents.clean(case.message.text)
+    text = clean(case.message.text)
     found = Understood(**vars(intents.read(text, addressed=case.message.addressed)), text=text)
     if (
         question
         and question.question["at"] > case.event.received_at - _PATIENCE
-        and (answer := _answer(found, question.question))
+        and (
+            answer := _answer(
+                found, question.question, [n for m in case.world.members for n in (m.name, m.name.split()[0])]
+            )
+        )
     ):
         return answer
     return await _by_model(case, found) if found.doubt else found
 
 
-def _answer(found: Understood, asked: dict[str, Any]) -> Understood | None:
+def _answer(found: Understood, asked: dict[str, Any], names: list[str]) -> Understood | None:
     said, first = (
-        intents.plain(found.text),
+        plain(found.text),
         Understood(asked["intent"], text=asked["text"], answers=asked["answers"], task_action=asked["task_action"]),
     )
     if asked["is_guess"] and first.intent != "ignore" and _YES.fullmatch(said):
         return first
+    if found.intent.startswith("followup.") and first.intent.startswith("followup.") and not found.doubt:
+        return None
     if (found.intent == "followup.cancel" or _NO.fullmatch(said)) and not re.search("方案|提案|proposal|#", said):
         return Understood("ignore", talk="withdrawn")
     if found.intent == "followup.confirm" and not re.search("确认|批准|同意|confirm|approve", said):
@@ -67,8 +77,14 @@ def _answer(found: Understood, asked: dict[str, Any]) -> Understood | None:
         return replace(first, intent=chosen[0]) if chosen and is_only_a_choice else None
     if (number := re.fullmatch(r"第?(\d)[个条.。]?", said)) and 0 < int(number[1]) <= len(asked["options"]):
         return replace(first, answers=[*first.answers, asked["options"][int(number[1]) - 1]])
-    if found.doubt == "intent" or (found.intent, first.intent) == ("followup.revise", "task.update"):
-        return replace(first, answers=[*first.answers, found.text])
+    if has("hedge", said) or said.startswith("不是"):  # 稍等 answers nothing, so the question stands
+        return first if found.doubt or said.startswith("不是") else None
+    if (
+        found.doubt == "intent"
+        or said in map(str.casefold, names)
+        or (found.intent, first.intent) == ("followup.revise", "task.update")
+    ):
+        return replace(first, answers=[*first.answers, found.text[:200]])
     return None
 
 
@@ -92,7 +108,7 @@ async def _by_model(case: Case, found: Understood) -> Understood:
     read = await advisor.ask(functions.CLASSIFY, message=text)
     if read is None and found.doubt == "intent":
         return found
-    if read is None or read.confidence < _SURE or (intents.holds_others_words(text) and read.intent not in _HARMLESS):
+    if read is None or read.confidence < _SURE or (holds_others_words(text) and read.intent not in _HARMLESS):
         return Understood("ignore", "intent", text=found.text)
     if read.intent == "ignore" or not (case.message.addressed or read.intent == "signal.create"):
         return Understood("ignore", talk="chatter", text=found.text, by_model=True)

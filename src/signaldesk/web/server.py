@@ -50,7 +50,7 @@ async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[]
             api, lifespan="off", ws="none", access_log=False, log_config=None, timeout_graceful_shutdown=_GRACE_SECONDS
         )
         server = _Server(options)
-        await reception.open()
+        dispatcher, _ = await reception.open()
         async with child_worker(app), tools.session_manager.run():
             await asyncio.to_thread(app.kernel.warm_up)
             serving, upkeep = asyncio.create_task(server.serve([listener])), asyncio.create_task(reception.keep_up())
@@ -59,6 +59,7 @@ async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[]
                 for ended in (await asyncio.wait([serving, upkeep], return_when=asyncio.FIRST_COMPLETED))[0]:
                     ended.result()
             finally:
+                dispatcher.wind_down()
                 server.should_exit = True  # requests under way get their answers
                 await asyncio.wait([serving])
                 upkeep.cancel()

@@ -7,7 +7,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from signaldesk.app import App
 from signaldesk.chat.models import Answer, Id, Message, Text
+from signaldesk.core.errors import InputError
 from signaldesk.core.paging import Page
+from signaldesk.office.language.intents import Reading, read
 from signaldesk.office.signals import store as signals
 from signaldesk.office.signals.models import Signal, SignalStatus
 from signaldesk.office.work import listings
@@ -72,7 +74,7 @@ def router(app: App, reception: Reception) -> APIRouter:
             return listings.pending(conn, paging, settled_too=settled)
 
     @routes.get("/receipts")
-    def list_receipts(paging: Paged, chat: str | None = None) -> Page[listings.Receipt]:
+    def list_receipts(paging: Paged, chat: Id | None = None) -> Page[listings.Receipt]:
         """Replies and later news. `chat` is the channel and the id, as in http:team."""
         with app.db.reading() as conn:
             return listings.receipts(conn, paging, chat)
@@ -104,7 +106,9 @@ def router(app: App, reception: Reception) -> APIRouter:
     async def make_project(signal_id: RowId, terms: Annotated[str, Body(embed=True, max_length=100)] = "") -> Answer:
         """Propose a project for it. `terms` may give a deadline and a budget, as in chat."""
         await app.db.read(lambda conn: signals.get(conn, signal_id))
-        return await as_operator(f"new project: signal {signal_id}, {terms}")
+        if read(text := f"new project: signal {signal_id}, {terms}", addressed=True) != Reading("project.create"):
+            raise InputError("terms: give a deadline, a budget or an owner, such as 3月底前 预算20万.")
+        return await as_operator(text)
 
     @routes.post("/signals/{signal_id}/{decision}")
     def settle_signal(signal_id: RowId, decision: Literal["accept", "decline", "reopen"]) -> Signal:

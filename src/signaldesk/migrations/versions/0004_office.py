@@ -65,6 +65,7 @@ def upgrade() -> None:
         sa.Column("source_message_id", sa.Text(), nullable=False),
         sa.Column("receipt_phase", sa.Text(), nullable=False),
         sa.Column("chat", sa.Text(), nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=True),
         sa.Column("scene", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
@@ -251,3 +252,4 @@ def upgrade() -> None:
     op.create_index(op.f("ix_tasks_assignee"), "tasks", ["assignee"], unique=False)
     op.create_index(op.f("ix_tasks_project"), "tasks", ["project"], unique=False)
     op.add_column("documents", sa.Column("chat", sa.Text(), nullable=True))
+    op.create_index(op.f("ix_documents_chat"), "documents", ["chat"], unique=False)

@@ -8,10 +8,11 @@ from sqlalchemy import Connection
 from signaldesk.core.text import fold, one_line
 from signaldesk.knowledge.models import EVERY_CHAT, Passage
 from signaldesk.knowledge.search import passages
+from signaldesk.knowledge.store import latest
 from signaldesk.office.functions import Finding
-from signaldesk.office.language.cues import rest
-from signaldesk.office.language.intents import URL, clauses, is_question, plain
+from signaldesk.office.language.cues import has, rest
 from signaldesk.office.language.matching import Wording, wording
+from signaldesk.office.language.text import URL, clauses, is_question, plain
 from signaldesk.office.words import Words, lines
 
 # The share of a question's words that a passage must hold: to be shown as it is, and to be worth a model's reading.
@@ -23,8 +24,9 @@ def retrieve(conn: Connection, question: str, chat: str | None, most: int) -> li
     """From the shared index and this chat's history, best first, each with its share of the question's words."""
     subject = rest(question, "asking_around", "deeply", "please", "particle")
     asked = wording(subject)
-    if not asked.tokens:
-        return []
+    if not asked.tokens:  # 总结一下今天的讨论
+        rows = latest(conn, chat, most)[::-1] if chat and has("about_history", question) else []
+        return [(1, Passage(**row._mapping, snippet=row.text, score=0)) for row in rows]
     found = passages(conn, subject, most) + passages(conn, subject, most, chat=chat or EVERY_CHAT)
     shares = [
         (_share(asked, passage), passage) for passage in found if passage.kind != "chat" or not _only_asks(passage.text)

@@ -1,5 +1,6 @@
 """Answers computed from the tables. No model writes a figure in them."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -7,8 +8,7 @@ from functools import cached_property
 from sqlalchemy import Connection
 
 from signaldesk.office.answers import concerns
-from signaldesk.office.answers.topics import Scope, Topic
-from signaldesk.office.deciding import skills
+from signaldesk.office.answers.topics import Scope, Topic, skilled
 from signaldesk.office.signals import store as signals
 from signaldesk.office.words import Words, dotted, lines
 from signaldesk.office.work import store as work
@@ -38,23 +38,12 @@ class Tables:
         return "\n\n".join(dict.fromkeys(getattr(self, f"_{topic}")() for topic in topics))
 
     @cached_property
-    def _open(self) -> list[Task]:
-        """The tasks that the question is about, soonest due first."""
-        scope = self.scope
-        projects, members = {p.name for p in scope.projects}, {m.name for m in scope.members}
-        among = scope.tasks or (
-            task for task in (self.world.tasks if projects else self.world.open_tasks) if task.status not in ENDED
-        )
-        tasks = [
-            t
-            for t in among
-            if scope.tasks or ((not projects or t.project in projects) and (not members or t.assignee in members))
-        ]
-        return sorted(tasks, key=lambda task: task.due_date or date.max)
+    def _chosen(self) -> list[Task]:
+        return self.scope.tasks_in(self.world)
 
     @property
     def _projects(self) -> list[Project]:
-        return self.scope.projects or self.world.active_projects
+        return self.scope.projects_in(self.world)
 
     def _task(self, task: Task) -> str:
         say, place = self.say, f" ({task.project})" if task.project else ""
@@ -94,16 +83,24 @@ class Tables:
         if self.scope.tasks or (self.scope.members and not self.scope.projects):
             return self._tasks()
         if self.scope.projects:
-            return lines(*map(self._project, self.scope.projects[:5]), self._open and self._list("tasks", self._open))
-        return self.say.section(self.say("projects"), list(map(self._project, self._projects))) or self.say(
-            "no_projects"
-        )
+            return lines(
+                *map(self._project, self.scope.projects[:5]), self._chosen and self._list("tasks", self._chosen)
+            )
+        listed = self.say.section(self.say("projects"), list(map(self._project, self._projects)))
+        return listed or self.say("no_such_projects" if self.scope.rows else "no_projects")
 
     def _tasks(self) -> str:
-        if self.scope.tasks:
-            return lines(*map(self._task, self._open[:10]))
-        until = self.scope.until
-        return self._list("tasks", [task for task in self._open if not until or (task.due_date or until) <= until])
+        scope = self.scope
+        if scope.tasks:
+            return lines(*map(self._task, self._chosen[:10]))
+        if scope.rows in ENDED:
+            return lines(self._list("matching", self._chosen), self.say("no_finish_dates"))
+        tasks = [
+            t
+            for t in self._chosen
+            if not scope.until or scope.is_due(t.due_date or (None if scope.since else scope.until))
+        ]
+        return self._list("tasks" if scope.rows in (None, "open") else "matching", tasks)
 
     def _owner(self) -> str:
         if self.scope.members and not self.scope.tasks:
@@ -114,26 +111,32 @@ class Tables:
     def _due(self) -> str:
         if self.scope.tasks or self.scope.projects:
             return self._progress()
-        until = self.scope.until or date.max
         projects = [
-            self._project(p) for p in self._projects if p.deadline and p.deadline <= until and not self.scope.members
+            self._project(p) for p in self._projects if self.scope.is_due(p.deadline) and not self.scope.members
         ]
-        tasks = [task for task in self._open if task.due_date and task.due_date <= until]
+        tasks = [task for task in self._chosen if self.scope.is_due(task.due_date)]
         return lines(self.say.section(self.say("projects"), projects), self._list("due", tasks))
 
     def _overdue(self) -> str:
         if self.scope.tasks:
             return self._tasks()
+        if (
+            re.search(r"哪些.*[没未不]有?[逾过超延]期|(?:not|n't) (?:overdue|late)", self.question)
+            and "有没有" not in self.question
+        ):
+            return self._list("matching", [t for t in self._chosen if (t.due_date or date.max) >= self.today])
         projects = self.say.section(
             self.say("projects"), [self._project(p) for p in self._projects if (p.deadline or date.max) < self.today]
         )
-        return lines(self._list("overdue", [t for t in self._open if (t.due_date or date.max) < self.today]), projects)
+        return lines(
+            self._list("overdue", [t for t in self._chosen if (t.due_date or date.max) < self.today]), projects
+        )
 
     def _blocked(self) -> str:
         return (
             self._tasks()
             if self.scope.tasks
-            else self._list("blocked", [t for t in self._open if t.status == "blocked"])
+            else self._list("blocked", [t for t in self._chosen if t.status == "blocked"])
         )
 
     def _risks(self) -> str:
@@ -145,8 +148,8 @@ class Tables:
         ]
         seen = [
             *concerns.of_projects(self._projects, self.today, say),
-            *concerns.of_assignees(world, self._open, self.today, say),
-            *concerns.of_tasks(world, self._open, self.today, say),
+            *concerns.of_assignees(world, self._chosen, self.today, say),
+            *concerns.of_tasks(world, self._chosen, self.today, say),
         ]
         reported = self._signal_lines("risk")
         return lines(
@@ -157,11 +160,12 @@ class Tables:
 
     def _members(self) -> list[Member]:
         """Those named, else those with a skill that is named, else all."""
-        question, members = self.question, self.world.members
-        wanted = set(skills.named_in(question))
-        skilled = [m for m in members if any(s.lower() in question or wanted & skills.families(s) for s in m.skills)]
-        on_project = [m for m in members if self.scope.projects and any(task.assignee == m.name for task in self._open)]
-        return self.scope.members or on_project or skilled or list(members)
+        busy = {task.assignee for task in self._chosen} if self.scope.projects else set()
+        return (
+            self.scope.members
+            or [m for m in self.world.members if m.name in busy]
+            or skilled(self.question, self.world)
+        )
 
     def _load(self) -> str:
         say, until = self.say, max(self.scope.until or self.today + timedelta(weeks=2), self.today)
@@ -219,9 +223,10 @@ class Tables:
         named = [budget for budget in world.budgets if any(word in budget.name.lower() for word in scope.periods)]
         of_then = [budget for budget in world.current_budgets(scope.until) if budget.end_date] if scope.until else []
         shown, free = named or of_then or list(world.budgets), world.free_budget(self.today)
-        projects = [
-            line(p.name, p.budget, p.spent) for p in self._projects if p.budget is not None and not (named or of_then)
-        ]
+        funded = [p for p in world.projects if (p.budget is not None or p.spent) and not (named or of_then)]
+        funded.sort(key=lambda p: -(p.spent if re.search("花|spen", self.question) else p.budget or 0))
+        total = line(say("in_all"), sum(p.budget or 0 for p in funded), sum(p.spent for p in funded))
+        projects = [total] * (len(funded) > 1) + [line(p.name, p.budget, p.spent) for p in funded]
         return lines(
             scope.until and world.budgets and not (named or of_then) and say("no_such_budget"),
             say.section(say("budgets"), [line(budget.name, budget.amount, budget.spent) for budget in shown])

@@ -1,15 +1,18 @@
 """Which of the office's tables a question is about, and which rows."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal, get_args
 
+from signaldesk.core.text import has_cjk
+from signaldesk.office.deciding import skills
 from signaldesk.office.language.cues import cue, has, rest
 from signaldesk.office.language.dates import find_deadline
 from signaldesk.office.language.matching import named_in, sharing, wording
 from signaldesk.office.language.numbers import without
-from signaldesk.office.world.models import Member, Project, Task
+from signaldesk.office.world.models import ENDED, Member, Project, Task
 from signaldesk.office.world.snapshot import World
 from signaldesk.rules.operators import mentions
 
@@ -22,7 +25,13 @@ TASK_ID = re.compile(
     r"|(\d{1,9}) ?号任务",
     re.I,
 )
-_CUES = [f"about_{topic}" for topic in get_args(Topic)]
+_ALSO_WORDS = ("will", "mark", "may", "bill", "grant", "page", "chase", "drew", "pat", "sue", "rob", "max")
+_AFTER_A_NAME = (
+    "的了吧呢吗啊呀和跟与及或还也都就又再不没有在是会能可要想说把被给让来去做干搞写测负牵主带接跟处参换改转"
+    "手名这那本下上今明最现目当近已正忙闲时工任项成花每一多几哪什啥怎比请休离以之代替"
+)
+_ROWS = ("unassigned", "todo", "open", "done", "doing", "paused", "cancelled")
+_CUES = [f"rows_{rows}" for rows in _ROWS] + [f"about_{topic}" for topic in get_args(Topic)]
 # These are said along with more telling topics, and count only alone.
 _VAGUE: tuple[Topic, ...] = ("tasks", "people", "progress")
 
@@ -34,6 +43,9 @@ class Scope:
     tasks: list[Task] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
     until: date | None = None
+    since: date | None = None
+    # A status, "open" or "unassigned", if the question asks for such rows.
+    rows: str | None = None
     # As budgets are often called: Q2, 2027.
     periods: list[str] = field(default_factory=list)
     # What the question seems to name that the world does not have.
@@ -43,27 +55,71 @@ class Scope:
     def names_something(self) -> bool:
         return bool(self.projects or self.tasks or self.members)
 
+    def tasks_in(self, world: World) -> list[Task]:
+        """Soonest due first. Open ones, unless others are asked for."""
+        if self.tasks:
+            return self.tasks
+        projects, members = {p.name for p in self.projects}, {m.name for m in self.members}
+
+        def is_wanted(task: Task) -> bool:
+            if self.rows in (*ENDED, "todo", "doing"):
+                return task.status == self.rows
+            return task.status not in ENDED and not (self.rows == "unassigned" and task.assignee)
+
+        among = filter(is_wanted, world.tasks if projects or self.rows in ENDED else world.open_tasks)
+        found = [t for t in among if (not projects or t.project in projects) and (not members or t.assignee in members)]
+        return sorted(found, key=lambda task: task.due_date or date.max)
+
+    def projects_in(self, world: World) -> list[Project]:
+        status = self.rows if self.rows in (*ENDED, "paused") else "active"
+        return self.projects or [project for project in world.projects if project.status == status]
+
+    def is_due(self, day: date | None) -> bool:
+        return day is not None and (self.since or date.min) <= day <= (self.until or date.max)
+
 
 def task_ids(text: str) -> list[int]:
     return [int(digits) for match in TASK_ID.finditer(text) for digits in re.findall(r"\d+", match[0])]
 
 
 def members_in(text: str, world: World) -> list[Member]:
-    """In the order that they are named. 王小明 does not also name 小明."""
-    text = text.casefold()
-    found = [m for m in world.members if m.name.casefold() in text and mentions(text, m.name)]
-    whole = [m for m in found if text.count(m.name.casefold()) > sum(m.name in o.name for o in found if o is not m)]
-    return sorted(whole, key=lambda member: text.index(member.name.casefold()))
+    """In the order that they are named, by name or by a first name that only one has."""
+    text, places = text.casefold(), dict[str, tuple[int, int]]()
+    firsts = Counter(member.name.casefold().partition(" ")[0] for member in world.members if " " in member.name)
+    for member in world.members:
+        name = member.name.casefold()
+        for form in (name, first) if firsts[first := name.partition(" ")[0]] == 1 else (name,):
+            if form in text and (match := re.search(_as_a_name(form), text)):
+                places.setdefault(member.name, match.span())
+    spans = set(places.values())  # 王小明 does not also name 小明
+    whole = [name for name, (a, b) in places.items() if not any(c <= a and b <= d and d - c > b - a for c, d in spans)]
+    return [world.member[name] for name in sorted(whole, key=places.__getitem__)]
+
+
+def _as_a_name(name: str) -> str:
+    if name in _ALSO_WORDS:
+        return rf"(?:(?<![^，])(?={name}\W*$)|(?<=to )|(?<=is )){name}(?![a-z])"
+    if len(name) == 2 and has_cjk(name) and name[0] not in "小老阿":  # 李明 is not 李明亮
+        return rf"{re.escape(name)}(?![^\W{_AFTER_A_NAME}a-z\d])"
+    return rf"(?<![a-z]){re.escape(name)}(?![a-z])" if name.isascii() else re.escape(name)
+
+
+def skilled(text: str, world: World) -> list[Member]:
+    """Those with a skill that the text names, else all."""
+    wanted = set(skills.named_in(text))
+    found = [m for m in world.members if any(mentions(text, s) or wanted & skills.families(s) for s in m.skills)]
+    return found or list(world.members)
 
 
 def tasks_called(subject: str, tasks: list[Task]) -> list[Task]:
     """Those of which the subject says nothing untrue: every word of it is in the title, project or assignee."""
     said = wording(subject)
-    fitting = [
-        task
-        for task in sharing(subject, tasks, lambda task: task.title)
-        if said.is_in(wording(f"{task.title} {task.project or ''} {task.assignee or ''}"))
-    ]
+
+    def about(task: Task) -> str:
+        is_named = task.project and wording(task.project).share_in(said) > 0.6
+        return f"{task.title} {task.project if is_named else ''} {task.assignee or ''}"
+
+    fitting = [task for task in sharing(subject, tasks, lambda task: task.title) if said.is_in(wording(about(task)))]
     return [task for task in fitting if wording(task.title).is_in(said)] or fitting
 
 
@@ -74,6 +130,8 @@ def scope_of(text: str, world: World, asker: Member | None, today: date) -> Scop
     for name in [project.name for project in projects] + [member.name for member in members]:
         bare = bare.replace(name.lower(), " ")  # 风险看板 is a name, not a topic
     topics = _topics(bare)
+    if members and re.search("除了|以外|之外|besides|except|other than", text):
+        members = [member for member in skilled(bare, world) if member not in members] or members
     if asker and not members and has("myself", bare):
         members = [asker]
     period = find_deadline(bare, today)
@@ -85,6 +143,16 @@ def scope_of(text: str, world: World, asker: Member | None, today: date) -> Scop
         members,
         period.value if period else None,
     )
+    if scope.until and re.search("下个?(?:周|星期|月)(?![一二三四五六日]|之?前)|next (?:week|month)", bare):
+        scope.since = scope.until.replace(day=1) if re.search("月|month", bare) else scope.until - timedelta(days=4)
+    if re.search(r"哪些|哪几|哪个|多少|几个|列|的(?:任务|项目)|\b(?:which|what|how many|list|show|any)\b", bare):
+        scope.rows = next((rows for rows in _ROWS if has(f"rows_{rows}", bare)), None)
+    if scope.rows and set(topics) <= {"owner", "tasks", "progress", "people"}:
+        scope.topics = [
+            "progress"
+            if re.search("项目|project", bare) and not re.search("任务|task", bare) and not projects
+            else "tasks"
+        ]
     scope.periods = [b.name.lower() for b in named_in(text, world.budgets, lambda b: b.name)] or re.findall(
         r"q[1-4]", text
     )

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from signaldesk.core.files import read_json
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
-from signaldesk.office.language.intents import Intent, TaskAction
+from signaldesk.office.language.orders import Intent, TaskAction
 from signaldesk.office.signals.models import SignalType
 from signaldesk.office.world.models import Level
 from signaldesk.rules import engine
@@ -26,6 +26,7 @@ class MessageFacts(BaseModel):
     channel: str
     chat_id: str
     addressed: bool
+    read_by_model: bool
 
 
 class SenderFacts(BaseModel):

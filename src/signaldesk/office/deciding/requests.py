@@ -13,9 +13,9 @@ from signaldesk.office.deciding import skills
 from signaldesk.office.deciding.tactics import Step
 from signaldesk.office.language.cues import cue, has, rest
 from signaldesk.office.language.dates import find_deadline, find_shift
-from signaldesk.office.language.intents import clauses
 from signaldesk.office.language.matching import wording
 from signaldesk.office.language.numbers import find_budget, without
+from signaldesk.office.language.text import clauses
 from signaldesk.office.world.snapshot import World
 
 _CALLED = re.compile(
@@ -25,7 +25,7 @@ _CALLED = re.compile(
 )
 _PARTS = re.compile(r"(?:包括|包含|分为|涵盖|\b(?:including|includes|covering)\b)[:：]?([^。；;\n]+)", re.I)
 _ASKING = cue(
-    r"^(<please>|立一?[个下]?项|能不能|能否|能|可以|[给把为将]|我们|咱们|我|想|要|需要|打算|计划|准备|决定|来|正式|关于|针对"
+    r"^(<please>|立一?[个下]?项|能不能|能否|能|可以|就?叫做?|[给把为将]|我们|咱们|我|想|要|需要|打算|计划|准备|决定|来|正式|关于|针对"
     r"|(新建|创建|新增|新开|新起|启动|发起|成立|建立|开启|申请|开发|搭建)一?[个套]?|[建开起搞做弄上立整搭]一?[个套版]|[建开起]?新?项目"
     r"|\b((can|could|would) (you|we)|(i|we)('d| would)?( need| want| like)?( to)?|let'?s|create|start|set ?up"
     r"|kick ?off|launch|open|spin up"
@@ -43,6 +43,8 @@ _RENAMING = re.compile(
     re.I,
 )
 _AVOIDING = re.compile(r"别[让用找]|不[要用]让?|换掉|去掉|没空|\b(?:without|not|remove)\b", re.I)
+_OWNER = re.compile(r"负责人[是为]?[:： ]*([^\W\d]{2,4})|\bowne(?:r|d by):? (\w+)", re.I)
+_STARTING = re.compile(r"[\d一二三四五六七八九十下本]+[月周][^\s，,]{0,5}(?:启动|开始|开工)")
 _SPLIT = re.compile(r"[，,。；;\n]+")
 
 
@@ -53,6 +55,7 @@ class Request(BaseModel):
     description: str = ""
     keywords: list[str] = []
     owner: str | None = None
+    unknown_owner: str | None = None
     deadline: date | None = None
     budget: float | None = None
     parts: list[str] = []
@@ -67,7 +70,10 @@ class Request(BaseModel):
 
 def read(text: str, world: World, today: date) -> Request:
     called = _CALLED.search(text)
-    left = _CALLED.sub("，", text, count=1)
+    left = _STARTING.sub("，", _CALLED.sub("，", text, count=1))
+    members = members_in(text, world)
+    for member in members:  # 张三月底前 is not March
+        left = left.replace(member.name, f"{member.name} ")
     left = without(left, budget := find_budget(left))
     left = without(left, deadline := find_deadline(left, today))
     listed = _PARTS.search(left)
@@ -77,7 +83,9 @@ def read(text: str, world: World, today: date) -> Request:
         else []
     )
     candidates = [
-        part for clause in clauses(_PARTS.sub("，", left)) for part in re.split(r"[:：?？]| (?=需要)", clause)
+        part
+        for clause in clauses(_PARTS.sub("，", left))
+        for part in re.split(r"[:：?？]| (?=需要|负责人)|\bwith\b", clause)
     ]
     names = [
         name
@@ -97,6 +105,8 @@ def read(text: str, world: World, today: date) -> Request:
         name=one_line(next(filter(None, called.groups())) if called else next(iter(names), ""), 60),
         name_is_sure=bool(called) or (len(names) == 1 and len(names[0]) <= (30 if names[0].isascii() else 12)),
         owner=owners[0].name if owners else None,
+        unknown_owner=None if owners or not (given := _OWNER.search(text)) else given[1] or given[2],
+        avoid=[m.name for clause in clauses(text) if _AVOIDING.search(clause) for m in members_in(clause, world)],
         deadline=deadline.value if deadline else None,
         budget=budget.value if budget else None,
         parts=[part for part in parts if not _NOT_A_NAME.search(part) and not members_in(part, world)][:12],

@@ -90,7 +90,7 @@ def simulate(
         p50_days=days(50, finish),
         p80_days=days(80, finish),
         on_time=round(float(np.mean(finish <= workdays(today, deadline) + 1e-9)), 2) if deadline else None,
-        # Two figures: more would be false precision, and would give a lone member's rate away.
+        # Two figures, since more would be false precision.
         cost=float(f"{np.median(np.sum(costs, axis=0)):.2g}") if costs else None,
         cost_is_whole=len(costs) == len(steps),
         overloaded=overloads(world, steps, today, deadline),

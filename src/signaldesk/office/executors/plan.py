@@ -51,7 +51,7 @@ class Plan(BaseModel):
         return self
 
     def revised(self, case: Case, text: str) -> Self:
-        raise Unclear(case.say("cannot_revise"))
+        raise Unclear(case.say("cannot_revise"), final=True)
 
     async def prepare(self, case: Case) -> Effect:
         """Whatever needs a model or the network. It may be repeated, and may raise `SignaldeskError`."""

@@ -148,6 +148,8 @@ async def draft(case: Case, text: str) -> ProjectPlan:
             signal = await case.db.read(lambda conn: signals.get(conn, int(named[1]), case.viewed_chat))
         except NotFound:
             raise Unclear(case.say("no_such_signal", id=named[1])) from None
+        if signal.status in ("merged", "converted"):
+            raise Unclear(case.say("signal_is_settled", id=signal.id), final=True)
         title = re.sub('[「」“”《》"]', "", signal.title)
         text, signal_id = f"{text[: named.start()]}「{title}」{text[named.end() :]}", signal.id
     request = requests.read(text, world, case.today)

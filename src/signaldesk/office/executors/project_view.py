@@ -20,13 +20,18 @@ def task_line(case: Case, mark: str, step: Step) -> str:
 def proposal(
     case: Case, request: Request, owner: str | None, steps: Sequence[Step], seen: Strategy, forecast: Forecast
 ) -> str:
-    say, budget, cost = case.say, request.budget, forecast.cost
+    # One person's hours and cost would give their rate away.
+    is_shared = (
+        len({step.assignee for step in steps if step.assignee and case.world.member[step.assignee].hourly_cost}) > 1
+    )
+    say, budget, cost = case.say, request.budget, forecast.cost if is_shared else None
     unjudged = {
         "no_members": not case.world.members,
         "no_costs": case.world.members and not forecast.cost_is_whole,
         "no_goals": seen.fit is None,
         "no_budgets": seen.free_budget is None,
         "no_deadline": not request.deadline,
+        "unknown_owner": request.unknown_owner,
         "generic_steps": request.is_generic,
     }
     return lines(
@@ -49,5 +54,8 @@ def proposal(
             seen.overlap >= _WORTH_SAYING and say("overlaps", name=seen.overlaps_with, overlap=seen.overlap),
             seen.free_budget is not None and say("free_budget", amount=say.money(seen.free_budget)),
         ),
-        say.section(say("could_not_judge"), [say(key) for key, applies in unjudged.items() if applies]),
+        say.section(
+            say("could_not_judge"),
+            [say(key, name=request.unknown_owner) for key, applies in unjudged.items() if applies],
+        ),
     )

@@ -4,6 +4,7 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
+from signaldesk.chat import inbox
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.text import one_line
 from signaldesk.office import functions
@@ -13,7 +14,7 @@ from signaldesk.office.answers.topics import Scope, scope_of, tasks_called
 from signaldesk.office.case import Case
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.language.cues import has
-from signaldesk.office.language.intents import plain
+from signaldesk.office.language.text import clauses, is_question, plain
 from signaldesk.office.words import lines
 from signaldesk.office.world import people
 from signaldesk.reader.sources import subscriptions
@@ -38,7 +39,11 @@ class QueryPlan(Plan):
 
     async def _answer(self, case: Case) -> str:
         said, say = plain(self.question), case.say
-        scope = scope_of(said, case.world, people.member_of(case.world, self.asker), case.today)
+        asker, asked = people.member_of(case.world, self.asker), "，".join(filter(is_question, clauses(said)))
+        scope = scope_of(said, case.world, asker, case.today)
+        if scope.unknown and asked:  # 登录页又白屏了，谁负责登录页
+            alone = scope_of(asked, case.world, asker, case.today)
+            scope = alone if alone.names_something else scope
         is_settled = any(topic in _SELF_CONTAINED for topic in scope.topics[:1])
         of_the_past = has("about_history", said) and not is_settled and "blocked" not in scope.topics
         if scope.topics and not of_the_past and (is_settled or scope.names_something or not scope.unknown):
@@ -66,7 +71,8 @@ class QueryPlan(Plan):
         if relevant and (finding is None or finding.conclusion):
             shown = relevant[: 2 * _SHOWN if is_deep else _SHOWN]
             return lines(say("unsupported" if finding else "best_passages"), evidence.quoted(say, shown))
-        if not of_the_past and (looked_up := await self._look_up(case, scope)):
+        is_of_the_office = finding is None or scope.topics or scope.names_something
+        if is_of_the_office and not of_the_past and (looked_up := await self._look_up(case, scope)):
             return await self._from_tables(case, looked_up)
         if scope.names_something or (scope.topics and not of_the_past):
             caveat = say("no_evidence_but" if scope.names_something else "no_such_name", name=scope.unknown)
@@ -98,7 +104,8 @@ class QueryPlan(Plan):
                 topics, trouble = [topic for topic in topics if topic != "sources"], str(error)
 
         def answer(conn: Connection) -> str:
-            view = (self.chat, people.is_operator(self.asker), self.sees_costs)
+            sees_costs = self.sees_costs and not inbox.is_group(conn, self.chat)
+            view = (self.chat, people.is_operator(self.asker), sees_costs)
             return Tables(conn, case.world, scope, plain(self.question), case.today, case.say, *view, names).answer(
                 topics
             )

@@ -12,8 +12,8 @@ from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding.policy import SignalFacts
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.language.cues import cue, has, rest
-from signaldesk.office.language.intents import clauses, plain
 from signaldesk.office.language.matching import named_in, sharing, wording
+from signaldesk.office.language.text import clauses, plain
 from signaldesk.office.signals import store
 from signaldesk.office.signals.models import Noticed, Report, SignalType
 from signaldesk.office.words import dotted, lines
@@ -82,7 +82,7 @@ async def draft(case: Case, text: str) -> SignalPlan:
     known = sharing(
         title, await case.db.read(lambda conn: store.joinable(conn, case.message.chat)), lambda row: row.title
     )
-    repeats = next((row.id for row in known if _is_repeat(title, row.title)), None)
+    repeats = next((row.id for row in known if _is_repeat(title, row.title) and not has("over", said)), None)
     near = sorted(known, key=lambda row: -wording(row.title).share_in(wording(text)))[:_SHOWN_TO_A_MODEL]
     titles, names = {row.id: row.title for row in near}, [project.name for project in live[-100:]]
     if not repeats and (
@@ -91,6 +91,7 @@ async def draft(case: Case, text: str) -> SignalPlan:
         noticed = Noticed(**read.model_dump())
         projects = projects or [name for name in names if name == read.project]
         repeats = read.repeats if read.repeats in titles else next((n for n in titles if titles[n] == read.title), None)
+    noticed.title = next((row.title for row in known if row.id == repeats), noticed.title)
     return SignalPlan(
         title=case.say("plan_signal", title=noticed.title),
         noticed=noticed,

@@ -1,11 +1,12 @@
 """signal_source.onboard: a feed is subscribed to, and anything else goes to OpenClaw or becomes a task."""
 
 import asyncio
+import re
 from typing import Literal, get_args
 
+import yarl
 from pydantic import BaseModel
 from sqlalchemy import Connection
-from yarl import URL
 
 from signaldesk.clients.addresses import redact
 from signaldesk.core.errors import ServiceError
@@ -15,8 +16,8 @@ from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding.policy import SourceFacts
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.functions import Role, RoleReport
-from signaldesk.office.language import intents
 from signaldesk.office.language.cues import cue, rest
+from signaldesk.office.language.text import BARE_HOST, URL
 from signaldesk.office.signals import store as signals
 from signaldesk.office.signals.models import Noticed, Report
 from signaldesk.office.words import dotted, lines
@@ -48,7 +49,7 @@ class SourcePlan(Plan):
     roles: dict[Role, RoleReport]
 
     def facts(self, case: Case) -> dict[str, BaseModel]:
-        return {"source": SourceFacts(url=self.url, host=self.url and URL(self.url).host)}
+        return {"source": SourceFacts(url=self.url, host=self.url and yarl.URL(self.url).host)}
 
     def decisions(self) -> dict[str, object]:
         return {"tactics": self.operations, "roles": self.roles}
@@ -109,7 +110,7 @@ class SourcePlan(Plan):
 
 async def draft(case: Case, text: str) -> SourcePlan:
     say, advisor, url = case.say, case.advisor, _address(case, text)
-    name = one_line(redact(url), 150) if url else one_line(_ASKED.sub("", _ASKING.sub("", text[:200])), 80)
+    name = one_line(redact(url), 150) if url else _name(text)
     if not url and not rest(name, "that", "source_only"):
         raise Unclear(say("which_source"))
     request = text.replace(url, redact(url)) if url else text  # a feed's address may hold its key
@@ -142,19 +143,25 @@ async def draft(case: Case, text: str) -> SourcePlan:
     )
 
 
+def _name(text: str) -> str:
+    """Only the first clause that names something. It may become a task, which everybody sees."""
+    names = (_ASKED.sub("", _ASKING.sub("", part[:200])) for part in re.split("[，,。；;\n]", text))
+    return one_line(next(filter(None, names), ""), 80)
+
+
 async def _nothing() -> None:
     return None
 
 
 def _address(case: Case, text: str) -> str | None:
-    found = list(dict.fromkeys(intents.URL.findall(text) or intents.BARE_HOST.findall(text)))
+    found = list(dict.fromkeys(URL.findall(text) or BARE_HOST.findall(text)))
     if len(found) > 1:
         raise Unclear(case.say("one_source"), final=True)
     if not found:
         return None
     url: str = found[0] if "://" in found[0] else f"https://{found[0]}"
     try:
-        if URL(url).host and len(url) <= 2048:
+        if yarl.URL(url).host and len(url) <= 2048:
             return url
     except ValueError:
         pass

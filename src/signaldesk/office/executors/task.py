@@ -1,47 +1,19 @@
-"""task.update. It runs at once by default, so a task is changed only when the message leaves no doubt which."""
+"""task.update"""
 
-import re
-from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.core.text import one_line
-from signaldesk.office.answers.topics import TASK_ID, members_in, task_ids, tasks_called
-from signaldesk.office.case import Case, Unclear
-from signaldesk.office.deciding import skills
+from signaldesk.core.errors import NotFound
+from signaldesk.office.case import Case
 from signaldesk.office.deciding.policy import TaskFacts
 from signaldesk.office.executors.plan import Done, Effect, Plan
-from signaldesk.office.language.cues import cue, rest
-from signaldesk.office.language.dates import find_deadline, find_shift
-from signaldesk.office.language.intents import TaskAction, clauses, is_question, plain, task_action
-from signaldesk.office.language.matching import named_in, sharing, wording
-from signaldesk.office.language.numbers import find_effort, without
-from signaldesk.office.understanding import Understood
+from signaldesk.office.language.orders import TaskAction
 from signaldesk.office.words import dotted, lines
-from signaldesk.office.world.models import ENDED, Member, Task
+from signaldesk.office.world.models import Task
 from signaldesk.office.world.store import Editor
-
-_STATUSES: dict[TaskAction, str] = {"finish": "done", "block": "blocked", "start": "doing", "cancel": "cancelled"}
-_NOT_THE_SUBJECT = (
-    "done",
-    "blocked",
-    "started",
-    "handing",
-    "moving",
-    "task",
-    "task_talk",
-    "please",
-    "particle",
-    "polite",
-)
-_TITLE_AFTER = cue(
-    r"(?:(?:加|添加|新增|新建|建|创建|补|安排|派|排|开)[上了]?一?[个条项]?新?"
-    r"|\b(?:add|create|open|make|new)(?: an?| another)?(?: new)? |^新?)<task>"
-)
-_MOST_OPTIONS = 5
 
 
 class Change(BaseModel):
@@ -49,6 +21,8 @@ class Change(BaseModel):
     task_id: int | None
     label: str
     assignee: str | None
+    # The task as it stood when this was planned.
+    standing: str = ""
     values: dict[str, str | float | date | None]
 
 
@@ -63,7 +37,17 @@ class TaskPlan(Plan):
     def show(self, case: Case) -> str:
         return lines(*(_said(case, change, change.task_id) for change in self.changes))
 
+    def replanned(self, case: Case) -> Self | None:
+        tasks = [case.world.task.get(change.task_id or 0) for change in self.changes]
+        now = [
+            c.model_copy(update={"standing": standing(t)}) if t else c for c, t in zip(self.changes, tasks, strict=True)
+        ]
+        return self.model_copy(update={"changes": now}) if now != self.changes else None
+
     async def prepare(self, case: Case) -> Effect:
+        if gone := [change.label for change in self.changes if change.task_id not in (None, *case.world.task)]:
+            raise NotFound(f"The task {gone[0]} has been deleted.")
+
         def effect(conn: Connection, item_id: int) -> Done:
             editor = Editor(conn)
             ids = [editor.save("tasks", change.values, change.task_id) for change in self.changes]
@@ -82,187 +66,12 @@ def _said(case: Case, change: Change, task_id: int | None) -> str:
         values.get("estimate_hours") and say("hours", hours=values["estimate_hours"]),
         values.get("note"),
     )
-    return dotted(say(f"task_{change.action}", task=f"#{task_id} {change.label}" if task_id else change.label), details)
+    return dotted(heading(case, change, task_id), details)
 
 
-def _label(task: Task) -> str:
-    return f"{task.title} ({task.project})" if task.project else task.title
+def heading(case: Case, change: Change, task_id: int | None) -> str:
+    return case.say(f"task_{change.action}", task=f"#{task_id} {change.label}" if task_id else change.label)
 
 
-class NoSuchTask(Unclear):
-    pass
-
-
-def draft(case: Case, said: Understood) -> TaskPlan:
-    whole = said.task_action or task_action(plain(said.text))
-    if whole is None:
-        raise Unclear(case.say("which_change"))
-    if whole == "add":
-        changes = [_addition(case, said.whole)]
-    else:
-        changes = [
-            _change(case, action, task, "，".join([text, *said.answers]), remark)
-            for action, text, remark in _orders(said, whole)
-            for task in _tasks(case, action, text, said.answers)
-        ]
-    return TaskPlan(title=case.say("plan_task"), changes=changes)
-
-
-def hands_over(text: str) -> bool:
-    return task_action(plain(text)) == "reassign"
-
-
-def opens_with_a_subject(text: str) -> bool:
-    """As 压测，改到周五 does."""
-    return task_action(plain(clauses(text)[0])) is None
-
-
-def _orders(said: Understood, whole: TaskAction) -> Iterator[tuple[TaskAction, str, str]]:
-    """Each action with its words and what follows them. In 登录页做完了，压测还没开始, only the first is an order."""
-    parts, since = clauses(said.text), 0
-    acting = [
-        (n, action)
-        for n, part in enumerate(parts)
-        if not is_question(plain(part)) and (action := task_action(plain(part)))
-    ]
-    if not acting or said.answers:
-        yield whole, said.text, ""
-        return
-    subject = ""
-    for place, (n, action) in enumerate(acting):
-        own = (
-            parts[n]
-            if _subject(parts[n], None) or task_ids(parts[n])
-            else " ".join([*(parts[since:n][-1:] or [subject]), parts[n]])
-        )
-        until = acting[place + 1][0] if acting[place + 1 :] else len(parts)
-        yield action, own, "，".join(parts[n + 1 : until])
-        since, subject = n + 1, " ".join([_subject(own, None), *(f"#{n}" for n in task_ids(own))])
-
-
-def _subject(text: str, members: Sequence[Member] | None) -> str:
-    text = re.sub(
-        r"(?i)(?:卡在|在等|因为|\b(?:because|waiting (?:on|for)|(?<=blocked )(?:on|by)|(?<=stuck )on)\b).*"
-        r"|被.{1,12}(?=[卡挡堵阻])",
-        " ",
-        text,
-    )
-    for finder in (find_shift, find_deadline, find_deadline):
-        text = without(text, finder(text, date(2000, 1, 3)))
-    for member in members or ():
-        text = re.sub(re.escape(member.name), " ", text, flags=re.I)
-    left = rest(TASK_ID.sub(" ", text), *_NOT_THE_SUBJECT)
-    return left if wording(left).size > 1 else ""
-
-
-def _tasks(case: Case, action: TaskAction, text: str, answers: Sequence[str]) -> list[Task]:
-    world, say = case.world, case.say
-    if ids := next(filter(None, map(task_ids, [*reversed(answers), text])), []):
-        if missing := [n for n in ids if n not in world.task]:
-            raise NoSuchTask(say("no_such_task", name=f"#{missing[0]}"))
-        return [world.task[n] for n in dict.fromkeys(ids)]
-    named, me = members_in(text, world), case.member
-    subjects = [subject for each in (*reversed(answers), text) if (subject := _subject(each, members_in(each, world)))]
-    open_tasks = [task for task in world.tasks if task.status not in ENDED]
-    found: list[Task] = []
-    for subject in dict.fromkeys([" ".join(subjects), *subjects] if subjects else ()):  # an answer narrows, or corrects
-        several = [tasks_called(part, open_tasks) for part in re.split(r"和|跟|\band\b", subject)]
-        if len(several) > 1 and all(len(each) == 1 for each in several):
-            return [each[0] for each in several]
-        found = found or tasks_called(subject, open_tasks) or tasks_called(subject, list(world.tasks))
-    holder = named[0] if named and (action != "reassign" or named[1:]) else me
-    if len(held := [task for task in found if holder and task.assignee == holder.name]) == 1 or len(found) == 1:
-        return held or found
-    if found or not subjects:
-        options = found or (world.backlog(me.name) if me else [])
-        raise _which(case, Unclear, say("which_task"), options)
-    near = sorted(
-        sharing(subjects[0], open_tasks, _label), key=lambda t: -wording(t.title).share_in(wording(subjects[0]))
-    )
-    raise _which(case, NoSuchTask, say("no_such_task", name=subjects[0]), near)
-
-
-def _which(case: Case, kind: type[Unclear], question: str, tasks: Sequence[Task]) -> Unclear:
-    shown = tasks[:_MOST_OPTIONS]
-    options = (dotted(f"{n}) #{task.id} {_label(task)}", task.assignee) for n, task in enumerate(shown, 1))
-    return kind(lines(question, *options), [f"#{task.id}" for task in shown])
-
-
-def _change(case: Case, action: TaskAction, task: Task, text: str, remark: str) -> Change:
-    values: dict[str, str | float | date | None]
-    if action == "reassign":
-        values = {"assignee": _assignee(case, f"{text} {remark}", task)}
-    elif action == "move":
-        after = cue("<moving>").split(text)[-1]
-        day = (
-            find_shift(text, task.due_date or case.today)
-            or find_deadline(after, case.today)
-            or find_deadline(text, case.today)
-        )
-        if day is None:
-            raise Unclear(case.say("which_day"))
-        values = {"due_date": day.value}
-    else:
-        values = {"status": _STATUSES[action]}
-        if action == "block":
-            why = re.search(r"(?i)(?:卡在|在等|因为|because|waiting|(?<=blocked )(?:on|by))[^，]+", text)
-            values["note"] = one_line(remark or (why[0] if why else ""), 200) or task.note
-        elif task.status == "blocked":
-            values["note"] = ""
-    return Change(action=action, task_id=task.id, label=_label(task), assignee=task.assignee, values=values)
-
-
-def _assignee(case: Case, text: str, task: Task) -> str:
-    names = [member.name for member in members_in(text, case.world)]
-    if others := [name for name in names if name != task.assignee]:
-        return others[-1]
-    if case.member and re.search(r"(?i)我来|给我|认领|我接|\b(?:to me|i'?ll take)", text):
-        return case.member.name
-    if names and re.search(f"(?:给|to |成|由|让) ?@?{re.escape(names[0])}", text, re.I):
-        return names[0]
-    raise Unclear(case.say("which_member", names=case.say.listing(m.name for m in case.world.members[:20]) or "-"))
-
-
-def _addition(case: Case, text: str) -> Change:
-    world = case.world
-    projects, members = named_in(text, world.active_projects, lambda project: project.name), members_in(text, world)
-    if len(projects) > 1:
-        names = [project.name for project in projects[:_MOST_OPTIONS]]
-        raise Unclear(lines(case.say("which_of_projects"), *(f"{n}) {name}" for n, name in enumerate(names, 1))), names)
-    left = without(text, day := find_deadline(text, case.today))
-    left = without(left, effort := find_effort(left))
-    between = re.search(r"[加增建补排派开][上了]?一?[个条项](?!新?(?:任务|待办))(.{2,60}?)的?(?:任务|待办)", left)
-    after = _TITLE_AFTER.split(left, maxsplit=1)[-1]
-    after = re.sub(r"(?i)^\W*(?:(?:to|for|in|under) [^:：]{1,60}[:：]|to |for )", "", after)
-    titles = [
-        one_line(part.strip(' :：「」“”"?？'), 100) for part in ([between[1]] if between else []) + clauses(after)
-    ]
-    for member in members:
-        titles = [
-            re.sub(
-                r"(?i)(?:[让由找]|[交派分]?给|assign(?:ed)? to |for "
-                rf"|负责人)?@?{re.escape(member.name)}(?:来?(?:负责|做))?",
-                "",
-                t,
-            ).strip()
-            for t in titles
-        ]
-    title = next(
-        (t for t in titles if rest(t, "please", "particle", "polite", "that") and t not in [p.name for p in projects]),
-        None,
-    )
-    if title is None:
-        raise Unclear(case.say("which_title"))
-    family = next(iter(skills.named_in(title)), None)
-    values: dict[str, str | float | date | None] = {
-        "title": title,
-        "project": projects[0].name if projects else None,
-        "assignee": members[-1].name if members else None,
-        "due_date": day.value if day else None,
-        "estimate_hours": effort.value if effort else None,
-        "skill": family and case.say(f"skill_{family}"),
-    }
-    label = f"{title} ({projects[0].name})" if projects else title
-    return Change(
-        action="add", task_id=None, label=label, assignee=members[-1].name if members else None, values=values
-    )
+def standing(task: Task | None) -> str:
+    return f"{task.status} {task.assignee} {task.due_date}" if task else ""

@@ -56,7 +56,7 @@ _LEAD = re.compile(
 _TAIL = re.compile(
     r"\s?(?:[之以]?[前内]|为止|左右)?(?:必须|得|就?要|能)?(?:上线|完成|搞定|交付|做完|发布|截止|到期|交)?"
 )
-_A_START = re.compile(r"\s?(?:开始|启动|开工|起)")
+_A_START = re.compile(r"\s?就?(?:开始|启动|开工|起)")
 
 
 def _whole(text: str) -> int:
@@ -139,16 +139,17 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Match, date], date]]] = [
     for pattern, read in (
         (r"(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)", _named_month),
         (
-            rf"{_YEAR}(?P<month>{_N})\s?月份?\s?(?:{_PART}|(?P<day>{_N})\s?(?:[日号]|(?![\d.万wk千个人])))?",
+            rf"{_YEAR}(?P<month>{_N})(?:(?<=\d)(?<![本号期批版v]\d)\s)?月份?\s?(?:{_PART}|(?P<day>{_N})\s?(?:[日号]|(?![\d.万wk千个人])))?",
             _named_month,
         ),
         (r"(?<![\d./])(?P<month>\d\d?)[/.-](?P<day>\d\d?)(?=\s?(?:[日号]|之?前))[日号]?", _named_month),
+        (r"(?<![^\s，,])(?P<month>\d\d?)[/.](?P<day>\d\d)(?=\s?(?:上线|截止|交付))", _named_month),
         (r"(?:(?<=by )|(?<=due )|(?<=to )|(?<=[到止]))(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/])", _named_month),
         (rf"\b{_MONTH}\.? (?P<day>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?P<year>20\d\d))?", _named_month),
         (rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?{_MONTH}(?:,? (?P<year>20\d\d))?", _named_month),
         (
             r"\b(?P<part>end|early|start|beginning|middle|mid|late|by|in|to|before|due)(?: of)?[ -]"
-            rf"{_MONTH}(?: (?P<year>20\d\d))?",
+            rf"{_MONTH}(?!\.? \d\d?(?:st|nd|rd|th)?\b)(?: (?P<year>20\d\d))?",
             _named_month,
         ),
         (rf"(?P<ahead>本|这|下下?)个?月(?:{_PART}|(?P<day>{_N})[日号])?", _near_month),
@@ -215,7 +216,11 @@ def find_shift(text: str, start: date) -> Found[date] | None:
     """推迟两天, counted from the date that is to move."""
     match = _SHIFT.search(text)
     try:
-        return match and Found(_after(match, start, -1 if match["earlier"] else 1), *match.span())
+        return match and Found(
+            _after(match, start, -1 if match["earlier"] else 1),
+            match.start("count" if match[0][0].isascii() else 0),
+            match.end(),
+        )
     except (ValueError, OverflowError):
         return None
 

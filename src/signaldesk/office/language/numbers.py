@@ -19,7 +19,8 @@ _MONEY = (
 )
 _BUDGET = re.compile(
     r"(?P<label>(?:总?预算|经费|费用|成本|budget|cost|spend)[^\d¥￥$€£,，。;；零一二两三四五六七八九十]{0,14}?)?"
-    + _MONEY
+    + r"(?:\d+(?:\.\d+)?\s?[-~～到至]\s?(?=\d))?"  # of a range, its upper end
+    + _MONEY.replace("|an?)", ")")
     + r"(?P<after>\s?(?:以内|左右|上下)?的?\s?(?:预算|经费|budget)?)",
     re.I,
 )

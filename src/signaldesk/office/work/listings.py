@@ -24,6 +24,7 @@ class WorkItem(BaseModel):
     chat_id: str
     sender_id: str
     message_id: str
+    reply_to: str | None
     text: str
     mentioned: bool
     intent: str | None

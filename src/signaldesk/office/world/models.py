@@ -38,6 +38,7 @@ Level = Literal["high", "medium", "low"]
 TaskStatus = Literal["todo", "doing", "blocked", "done", "cancelled"]
 ProjectStatus = Literal["active", "paused", "done", "cancelled"]
 ENDED = ("done", "cancelled")
+MOST_HOURS = 100_000
 
 
 class Record(BaseModel):
@@ -68,7 +69,7 @@ class Project(Record):
 class Task(Record):
     title: Name
     project: Name | None = None
-    estimate_hours: Annotated[float, Field(ge=0, le=100_000)] | None = None
+    estimate_hours: Annotated[float, Field(ge=0, le=MOST_HOURS)] | None = None
     skill: Name | None = None
     assignee: Name | None = None
     due_date: date | None = None
