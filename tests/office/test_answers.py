@@ -32,6 +32,8 @@ QUESTION = "上次说的灰度方案是什么"
         ("有哪些暂停的项目", ["没有这样的项目"], []),
         ("所有项目一共花了多少钱", ["合计：共 45万，已用 10万"], []),
         ("登录页又白屏了，谁负责登录页？", ["小王"], ["没有找到"]),
+        ("支付项目进度怎么样", ["1/5"], []),
+        *((text, [], ["没有找到"]) for text in ("谁会后端", "今年预算还剩多少", "支付那边有什么风险")),
         ("档案系统进度怎么样", ["没有找到", "档案系统"], []),
         ("how do I create a project", ["立项"], []),
     ],
@@ -70,6 +72,20 @@ def test_what_was_said_in_one_chat_is_never_shown_in_another(desk, office):
     for elsewhere in ({"chat": "b"}, {"chat": "a", "channel": "mcp"}, {"chat": "*"}):
         assert "没有找到依据" in office.say(QUESTION, **elsewhere).reply
     assert desk.search("灰度方案") == [] and [hit.kind for hit in desk.search("灰度方案", chats=True)] == ["chat"]
+
+
+@pytest.mark.parametrize(
+    ("said", "question"),
+    [
+        ("我下周一到周三请假", "小张什么时候请假"),
+        ("压测的目标是每秒两千", "压测的目标是多少"),
+        ("支付重构定在28号上线", "支付重构什么时候上线"),
+        ("提醒一下，周五禁止上线", "周五可以上线吗"),
+    ],
+)
+def test_a_word_of_the_tables_does_not_hide_what_was_said(team, said, question):
+    team.hear(said, sender="小张")
+    assert said in team.say(question).reply
 
 
 def test_a_short_answer_is_found_by_its_question_and_a_question_is_no_evidence(office):

@@ -29,7 +29,7 @@ WORDINGS = {
     "followup.continue": "继续吧|go on",
     "followup.revise": "改到月底|换成小王|预算砍到十万|同意，但是改到下周五|make it end of April|前端换成小李",
     "digest.pick": "精选 2、4|save item 3",
-    "ignore": "好的|在吗|👍|~确认"
+    "ignore": "不要再订阅 https://a.example.com 了|好的|在吗|👍|~确认"
     "|~立项 供应商门户|~登录接口是不是挂了？|~我快崩溃了|~支付报错已经修复了|确认，但要先问问老板",
 }
 

@@ -108,6 +108,13 @@ def test_what_leaves_a_proposal_alone(team, text):
     ("text", "statuses"),
     [
         *((text, ["completed", "waiting_manual"]) for text in ("确认 1", "确认1号", "confirm 1", "批准 商城")),
+        ("会员商城不做了", ["cancelled", "waiting_manual"]),
+        ("会员商城的预算改成12万", ["superseded", "waiting_manual"]),
+        *(
+            (text, ["waiting_manual", "superseded"])
+            for text in ("项目名改成采购", "负责人是小李", "预算太多了，8万吧", "make it 150k")
+        ),
+        ("会员积分预算改成20万", ["waiting_manual"] * 2),
         ("取消 商城", ["cancelled", "waiting_manual"]),
         *((text, ["superseded", "waiting_manual"]) for text in ("会员商城改到月底", "把会员商城的方案改到月底")),
         *((text, ["waiting_manual", "superseded"]) for text in ("确认，预算10万", "同意，月底前上线")),

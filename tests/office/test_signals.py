@@ -44,6 +44,22 @@ def test_signals_that_differ_by_a_word_stay_two(office, pair):
     assert len(office.signals()) == 2
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("登录不了", "登录不上了", "用户反馈无法登录", "登录失败"),
+        ("首页加载很慢", "首页打开特别慢"),
+        ("Checkout page returns 500", "checkout page is throwing 500 again"),
+        ("客户希望能支持微信登录", "又有客户问能不能支持微信登录"),
+    ],
+)
+def test_one_matter_in_other_words_is_one_signal(office, texts):
+    for text in texts:
+        office.say(text)
+    assert [len(signal.reports) for signal in office.signals()] == [len(texts)]
+    assert texts[0] in office.say("最近有哪些问题").reply
+
+
 def test_a_signal_stays_in_its_chat(office):
     office.say("记一下 大客户海鸥的导出乱码", chat="a")
     for text in ("记一下 导出乱码", "有哪些bug", "有什么风险", "把信号1立项"):

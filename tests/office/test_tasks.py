@@ -34,6 +34,9 @@ def changes(team, *texts, **more):
         ("压测转给小明", {}),
         ("压测做完了吗", {}),
         ("数据库迁移不再阻塞了", {"数据库迁移": {"status": "doing"}}),
+        *((text, {}) for text in ("支付重构延期到月底", "支付重构交给小赵", "支付重构做完了", "登录页面太卡了")),
+        ("压测不做了", {"压测": {"status": "cancelled"}}),
+        ("压测被机房卡住了", {"压测": {"status": "blocked", "note": "被机房卡住了"}}),
         ("压测 完成", {"压测": {"status": "done"}}),
         *(
             (text, {})
@@ -86,7 +89,7 @@ def test_members_are_known_by_first_name_and_never_by_a_part_of_anothers(team):
 
 
 def test_a_task_is_not_added_to_a_project_that_there_is_not(team):
-    assert changes(team, "给会员中心加个任务：写文档") == {}
+    assert changes(team, "会员中心加个任务 埋点") == changes(team, "给会员中心加个任务：写文档") == {}
     assert changes(team, "会员积分")["写文档"]["project"] == "会员积分"
 
 
@@ -108,3 +111,9 @@ def test_the_review_says_what_follows(team):
 
 def test_group_chat_changes_no_task(team):
     assert changes(team, "登录页开发做完了", addressed=False) == {}
+
+
+def test_several_tasks_at_once_and_an_assignee_who_is_no_member(team):
+    added = changes(team, "帮我给会员积分加两个任务：切图、埋点，我来做")
+    assert {title: task["assignee"] for title, task in added.items()} == {"切图": "小王", "埋点": "小王"}
+    assert "「小刘」不是已登记的成员" in team.say("加个任务：写文案，小刘负责").reply

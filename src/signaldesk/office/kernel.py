@@ -2,8 +2,6 @@
 
 import importlib
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -14,12 +12,12 @@ from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
-from signaldesk.office import dispatches, followups, functions, gate, history
+from signaldesk.office import dispatches, gate, history
 from signaldesk.office.advisor import Advisor, KeptProviders
-from signaldesk.office.case import Case, Reply, Step, Unclear, saying
-from signaldesk.office.executors import project, query, signal, source, task_reading
+from signaldesk.office.case import Case, Reply
 from signaldesk.office.language import cues
-from signaldesk.office.understanding import Understood, understand
+from signaldesk.office.responding import respond
+from signaldesk.office.understanding import understand
 from signaldesk.office.words import Words, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.work import trace
@@ -59,10 +57,7 @@ class Kernel:
         said = await understand(case, question)
         case.intent, case.by_model = said.intent, said.by_model
         case.enter("understood", intent=said.intent, by_model=said.by_model, attempt=event.attempts + 1)
-        try:
-            step = await _respond(case, said)
-        except Unclear as unclear:
-            step = _ask(case, said, unclear)
+        step = await respond(case, said)
 
         def finish(conn: Connection) -> Answer:
             reply = step(conn)
@@ -123,72 +118,6 @@ class Kernel:
             return Words(self._settings().signaldesk_language)
         except InputError:  # a broken setting is itself something to report
             return Words("zh")
-
-
-async def _respond(case: Case, said: Understood) -> Step:
-    if said.doubt and case.message.addressed and not said.intent.startswith("followup."):
-        about = "size" if said.doubt == "size" else said.intent.partition(".")[0]
-        raise Unclear(case.say(f"is_it_{about}"))
-    match said.intent:
-        case "ignore":
-            return await _converse(case, said)
-        case "query.read_only":
-            return await gate.submit(case, query.draft(case, said.whole))
-        case "signal.create":
-            return await gate.submit(case, await signal.draft(case, said.whole))
-        case "project.create":
-            return await gate.submit(case, await project.draft(case, said.whole))
-        case "signal_source.onboard":
-            return await gate.submit(case, await source.draft(case, said.whole))
-        case "task.update" | "followup.revise":
-            return await _change(case, said)
-        case "digest.pick":
-            return saying("rejected", "execute", case.say("no_edition"))
-        case _:
-            return await followups.follow_up(case, said)
-
-
-async def _change(case: Case, said: Understood) -> Step:
-    """The same words change a task or a proposal. Which is meant can depend on which there is."""
-    waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
-    names_one = followups.called(said.text, waiting) and task_reading.is_also_a_revision(said.text)
-    if said.intent == "task.update" and not names_one:
-        try:
-            return await gate.submit(case, task_reading.draft(case, said))
-        except task_reading.NoSuchTask:
-            if not waiting or not task_reading.hands_over(said.text):
-                raise
-    elif not (said.doubt or names_one) and (not waiting or task_reading.opens_with_a_subject(said.text)):
-        with suppress(Unclear):
-            plan, case.intent = task_reading.draft(case, said), "task.update"
-            return await gate.submit(case, plan)
-    case.intent = "followup.revise"
-    return await followups.follow_up(case, replace(said, intent=case.intent))
-
-
-async def _converse(case: Case, said: Understood) -> Step:
-    say = case.say
-    if not case.message.addressed or (said.talk == "noise" and said.text):
-        return saying("ignored", "persona", "")
-    if said.talk in ("agreement", "withdrawn"):
-        waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
-        hints = [say("say_confirm", id=item.id, title=item.title) for item in waiting if item.shown_at]
-        return saying("ignored", "pending", lines(said.talk == "withdrawn" and say("talk_withdrawn"), *hints[:1]))
-    if said.talk == "chatter" and (chat := await case.advisor.ask(functions.PERSONA, message=said.text[:500])):
-        return saying("ignored", "persona", chat.reply)
-    return saying("ignored", "persona", say(f"talk_{said.talk}"))
-
-
-def _ask(case: Case, said: Understood, unclear: Unclear) -> Step:
-    if not case.message.addressed or unclear.final:
-        return saying("ignored", "pending", str(unclear))
-    asked = {"intent": case.intent, "text": said.text, "answers": said.answers[-3:], "task_action": said.task_action}
-    case.columns["question"] = asked | {
-        "is_guess": bool(said.doubt),
-        "options": unclear.options,
-        "at": case.event.received_at,
-    }
-    return saying("needs_input", "pending", str(unclear))
 
 
 def _without_model(case: Case) -> str:

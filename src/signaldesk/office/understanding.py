@@ -67,7 +67,7 @@ def _answer(found: Understood, asked: dict[str, Any], names: list[str]) -> Under
         return None
     if (found.intent == "followup.cancel" or _NO.fullmatch(said)) and not re.search("方案|提案|proposal|#", said):
         return Understood("ignore", talk="withdrawn")
-    if found.intent == "followup.confirm" and not re.search("确认|批准|同意|confirm|approve", said):
+    if found.intent == "followup.confirm" and not has("confirm", said):
         return replace(first, doubt="intent" if asked["is_guess"] else None)  # a bare yes was not to a proposal
     if asked["is_guess"]:
         chosen = [intent for intent, words in _CHOICES.items() if re.search(words, said)]

@@ -15,8 +15,8 @@ from signaldesk.office.language.matching import Wording, wording
 from signaldesk.office.language.text import URL, clauses, is_question, plain
 from signaldesk.office.words import Words, lines
 
-# The share of a question's words that a passage must hold: to be shown as it is, and to be worth a model's reading.
-RELEVANT, WORTH_READING = 0.5, 0.25
+# The share of a question's words in a passage that answers it, that is offered all the same, that a model reads.
+RELEVANT, WORTH_SHOWING, WORTH_READING = 0.5, 0.33, 0.25
 _MARK = re.compile(r"[\[【](\d{1,3})[\]】]")
 
 

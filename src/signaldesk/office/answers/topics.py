@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Literal, get_args
@@ -111,7 +112,18 @@ def skilled(text: str, world: World) -> list[Member]:
     return found or list(world.members)
 
 
-def tasks_called(subject: str, tasks: list[Task]) -> list[Task]:
+def projects_called(subject: str, world: World) -> list[Project]:
+    """支付 is the project 支付重构 before it is any of its tasks, unless a task is called just that."""
+    said = wording(re.sub("(?i)项目|project", " ", subject))
+    found = [project for project in world.projects if said.is_in(wording(project.name))]
+    return (
+        []
+        if found and any(wording(t.title).is_in(said) for t in sharing(subject, world.tasks, lambda t: t.title))
+        else found
+    )
+
+
+def tasks_called(subject: str, tasks: Sequence[Task]) -> list[Task]:
     """Those of which the subject says nothing untrue: every word of it is in the title, project or assignee."""
     said = wording(subject)
 
@@ -159,19 +171,12 @@ def scope_of(text: str, world: World, asker: Member | None, today: date) -> Scop
     if task_ids(text) and not scope.tasks and "proposals" not in topics:
         scope.unknown = ", ".join(f"#{n}" for n in task_ids(text))
     elif not scope.tasks and wording(subject).size > 1:
-        among = (
-            [task for project in projects for task in world.of_project[project.name]] if projects else list(world.tasks)
-        )
-        scope.tasks = (
-            [] if any(wording(subject).is_in(wording(p.name)) for p in projects) else tasks_called(subject, among)
-        )
-        if not scope.tasks and not projects:
-            scope.projects = [p for p in world.projects if wording(subject).is_in(wording(p.name))]
-            scope.unknown = (
-                ""
-                if scope.projects
-                else " ".join(wording(subject).tokens if not subject.isascii() else subject.split())
-            )
+        scope.projects = projects or projects_called(subject, world)
+        among = [task for project in projects for task in world.of_project[project.name]] if projects else world.tasks
+        scope.tasks = [] if projects_called(subject, world) else tasks_called(subject, among)
+        is_a_skill = skills.named_in(subject) and not {"people", "load"}.isdisjoint(topics)
+        if not scope.tasks and not scope.projects and not is_a_skill:
+            scope.unknown = " ".join(subject.split() if subject.isascii() else wording(subject).tokens)
     return scope
 
 

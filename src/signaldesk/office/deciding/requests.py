@@ -43,7 +43,7 @@ _RENAMING = re.compile(
     re.I,
 )
 _AVOIDING = re.compile(r"别[让用找]|不[要用]让?|换掉|去掉|没空|\b(?:without|not|remove)\b", re.I)
-_OWNER = re.compile(r"负责人[是为]?[:： ]*([^\W\d]{2,4})|\bowne(?:r|d by):? (\w+)", re.I)
+_OWNER = re.compile(r"负责人[是为]?[:： ]*([^\W\d]{2,4})|\bowne(?:r|d by):? (\w+)|([小老阿]\w)来?(?:负责|牵头)", re.I)
 _STARTING = re.compile(r"[\d一二三四五六七八九十下本]+[月周][^\s，,]{0,5}(?:启动|开始|开工)")
 _SPLIT = re.compile(r"[，,。；;\n]+")
 
@@ -105,7 +105,9 @@ def read(text: str, world: World, today: date) -> Request:
         name=one_line(next(filter(None, called.groups())) if called else next(iter(names), ""), 60),
         name_is_sure=bool(called) or (len(names) == 1 and len(names[0]) <= (30 if names[0].isascii() else 12)),
         owner=owners[0].name if owners else None,
-        unknown_owner=None if owners or not (given := _OWNER.search(text)) else given[1] or given[2],
+        unknown_owner=None
+        if owners or not (given := _OWNER.search(text)) or members_in(given[0], world)
+        else next(filter(None, given.groups())),
         avoid=[m.name for clause in clauses(text) if _AVOIDING.search(clause) for m in members_in(clause, world)],
         deadline=deadline.value if deadline else None,
         budget=budget.value if budget else None,

@@ -1,5 +1,6 @@
 """query.read_only: the tables if they answer it, else the passages that can be retrieved."""
 
+import re
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -44,12 +45,24 @@ class QueryPlan(Plan):
         if scope.unknown and asked:  # 登录页又白屏了，谁负责登录页
             alone = scope_of(asked, case.world, asker, case.today)
             scope = alone if alone.names_something else scope
+        if asker is None and has("myself", said) and scope.topics == ["tasks"] and not scope.names_something:
+            return say("unknown_asker")
         is_settled = any(topic in _SELF_CONTAINED for topic in scope.topics[:1])
         of_the_past = has("about_history", said) and not is_settled and "blocked" not in scope.topics
-        if scope.topics and not of_the_past and (is_settled or scope.names_something or not scope.unknown):
-            return await self._from_tables(case, scope)
-        is_deep = has("deeply", said)
+        # 目标 and 上线 are also everyday words.
+        is_loose = (scope.topics == ["charter"] and scope.names_something) or (
+            scope.topics == ["progress"]
+            and not scope.names_something
+            and not re.search("项目|进[度展]|周报|情况|project|progress|status", said)
+        )
         viewed = None if people.is_operator(self.asker) else self.chat
+        if scope.topics and not (of_the_past or is_loose) and (is_settled or not scope.unknown):
+            told = []
+            if "due" in scope.topics and scope.names_something:  # a date is often agreed in chat, and never entered
+                heard = await case.db.read(lambda conn: evidence.retrieve(conn, self.question, viewed, _NORMAL))
+                told = [passage for share, passage in heard if share == 1 and passage.kind == "chat"][:1]
+            return lines(await self._from_tables(case, scope), told and say("said_in_chat"), evidence.quoted(say, told))
+        is_deep = has("deeply", said)
         found = await case.db.read(
             lambda conn: evidence.retrieve(conn, self.question, viewed, _DEEP if is_deep else _NORMAL)
         )
@@ -76,8 +89,10 @@ class QueryPlan(Plan):
             return await self._from_tables(case, looked_up)
         if scope.names_something or (scope.topics and not of_the_past):
             caveat = say("no_evidence_but" if scope.names_something else "no_such_name", name=scope.unknown)
-            return lines(caveat, await self._from_tables(case, scope))
-        return say("no_evidence")
+            is_answered = scope.topics and not of_the_past and (scope.names_something or not scope.unknown)
+            return lines(not is_answered and caveat, await self._from_tables(case, scope))
+        weak = [passage for share, passage in found if share >= evidence.WORTH_SHOWING and finding is None][:2]
+        return lines(say("no_evidence"), weak and say("weak_passages"), evidence.quoted(say, weak))
 
     async def _look_up(self, case: Case, scope: Scope) -> Scope | None:
         """A paraphrase that the cues do not know. The model only says where to look."""

@@ -1,6 +1,7 @@
 """signal.create"""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
@@ -12,7 +13,7 @@ from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding.policy import SignalFacts
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.language.cues import cue, has, rest
-from signaldesk.office.language.matching import named_in, sharing, wording
+from signaldesk.office.language.matching import Wording, named_in, sharing, wording
 from signaldesk.office.language.text import clauses, plain
 from signaldesk.office.signals import store
 from signaldesk.office.signals.models import Noticed, Report, SignalType
@@ -111,9 +112,13 @@ def _title(text: str) -> str:
     return one_line(re.sub(r"^\W+(?<![(（“「\[【\"'])|[^\w)）”」\]】\"'%]+$", "", text), 60)
 
 
+@lru_cache(maxsize=4096)
+def _gist(title: str) -> Wording:
+    text = cue("<voices>|<is_filler>").sub(" ", title)
+    return wording(cue("<is_slow>").sub(" slow ", cue("<is_failing>").sub(" fails ", text)))
+
+
 def _is_repeat(one: str, other: str) -> bool:
     """The shorter says nothing that the longer does not. 按金额排序 and 按时间排序 differ by one word, and stay two."""
-    shorter, longer = sorted(
-        (wording(cue("<voices>").sub(" ", text)) for text in (one, other)), key=lambda said: said.size
-    )
+    shorter, longer = sorted(map(_gist, (one, other)), key=lambda said: said.size)
     return one.casefold() == other.casefold() or (shorter.size >= max(4, longer.size / 3) and shorter.is_in(longer))

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 from signaldesk.core.text import one_line
-from signaldesk.office.answers.topics import TASK_ID, members_in, task_ids, tasks_called
+from signaldesk.office.answers.topics import TASK_ID, members_in, projects_called, task_ids, tasks_called
 from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding import skills
 from signaldesk.office.executors.task import Change, TaskPlan, heading, standing
@@ -34,7 +34,7 @@ _NOT_THE_SUBJECT = (
     "polite",
 )
 _TITLE_AFTER = cue(
-    r"(?:(?:加|添加|新增|新建|建|创建|补|安排|派|排|开)[上了]?一?[个条项]?新?"
+    r"(?:(?:加|添加|新增|新建|建|创建|补|安排|派|排|开)[上了]?[一两三四五六几\d]?[个条项]?新?"
     r"|\b(?:add|create|open|make|new)(?: an?| another)?(?: new)? |^新?)<task>"
 )
 _MOST_OPTIONS = 5
@@ -49,7 +49,7 @@ def draft(case: Case, said: Understood) -> TaskPlan:
     if whole is None:
         raise Unclear(case.say("which_change"))
     if whole == "add":
-        changes = [_addition(case, said.whole)]
+        changes = _additions(case, said.whole)
     else:
         changes = [
             _change(case, action, task, "，".join([text, *said.answers]), remark)
@@ -121,13 +121,19 @@ def _tasks(case: Case, action: TaskAction, text: str, answers: Sequence[str]) ->
         return [world.task[n] for n in dict.fromkeys(ids)]
     named, me = members_in(text, world), case.member
     subjects = [subject for each in (*reversed(answers), text) if (subject := _subject(each, members_in(each, world)))]
+    if len(subjects) == 1 and (projects := projects_called(subjects[0], world)):
+        raise Unclear(say("project_not_by_chat", name=projects[0].name), final=True)
     open_tasks = [task for task in world.tasks if task.status not in ENDED]
     found: list[Task] = []
     for subject in dict.fromkeys([" ".join(subjects), *subjects] if subjects else ()):  # an answer narrows, or corrects
         several = [tasks_called(part, open_tasks) for part in re.split(r"和|跟|\band\b", subject)]
         if len(several) > 1 and all(len(each) == 1 for each in several):
             return [each[0] for each in several]
-        found = found or tasks_called(subject, open_tasks) or tasks_called(subject, list(world.tasks))
+        found = (
+            found
+            or tasks_called(subject, open_tasks)
+            or tasks_called(subject, world.tasks if action in ("start", "finish") else ())
+        )
     holder = named[0] if named and (action != "reassign" or named[1:]) else me
     if len(held := [task for task in found if holder and task.assignee == holder.name]) == 1 or len(found) == 1:
         return held or found
@@ -163,7 +169,7 @@ def _change(case: Case, action: TaskAction, task: Task, text: str, remark: str) 
     else:
         values = {"status": _STATUSES[action]}
         if action == "block":
-            why = re.search(r"(?i)(?:卡在|在等|因为|because|waiting|(?<=blocked )(?:on|by))[^，]+", text)
+            why = re.search(r"(?i)(?:卡在|在等|因为|被|because|waiting|(?<=blocked )(?:on|by))[^，]+", text)
             values["note"] = one_line(remark or (why[0] if why else ""), 200) or task.note
         elif task.status == "blocked":
             values["note"] = ""
@@ -188,14 +194,21 @@ def _assignee(case: Case, text: str, task: Task) -> str:
     raise Unclear(case.say("which_member", names=case.say.listing(m.name for m in case.world.members[:20]) or "-"))
 
 
-def _addition(case: Case, text: str) -> Change:
+def _additions(case: Case, text: str) -> list[Change]:
     world = case.world
     projects, members = named_in(text, world.active_projects, lambda project: project.name), members_in(text, world)
     if len(projects) > 1:
         names = [project.name for project in projects[:_MOST_OPTIONS]]
         raise Unclear(lines(case.say("which_of_projects"), *(f"{n}) {name}" for n, name in enumerate(names, 1))), names)
-    target = re.match(r"(?:.{0,6}?[给在为]|往)(.{2,30}?)(?:项目)?[里下中]?(?:再|新)?[加增建添补]", text)
-    if target and not projects and not members_in(target[1], world) and rest(target[1], "that"):
+    target = re.match(r"(?:.{0,6}?[给在为往])?(.{2,30}?)(?:项目)?[里下中]?(?:再|新)?[加增建添补创]", text) or re.search(
+        r"(?i)\b(?:to|in|under) ([^:,]{2,40}):", text
+    )
+    if (
+        target
+        and not projects
+        and not members_in(target[1], world)
+        and rest(target[1], "that", "please", "polite", "particle", "generic")
+    ):
         raise Unclear(case.say("no_such_project", name=target[1]))
     left = without(text, day := find_deadline(text, case.today))
     left = without(left, effort := find_effort(left))
@@ -221,19 +234,34 @@ def _addition(case: Case, text: str) -> Change:
     )
     if title is None:
         raise Unclear(case.say("which_title"))
-    family = next(iter(skills.named_in(title)), None)
-    values: dict[str, str | float | date | None] = {
-        "title": title,
+    wanted = re.search(
+        r"(?:^|[，, ])(?:[让由]|[交派分]给)?(?P<name>[小老阿]\w|我)(?:来?负责|来做|$|[，, ])"
+        r"|[交派分]给(?P<other>\w{2,3})",
+        text,
+    )
+    name = (wanted["name"] or wanted["other"]) if wanted else None
+    assignee = members[-1].name if members else case.member.name if name == "我" and case.member else None
+    shared: dict[str, str | float | date | None] = {
         "project": projects[0].name if projects else None,
-        "assignee": members[-1].name if members else None,
+        "assignee": assignee,
         "due_date": day.value if day else None,
         "estimate_hours": min(effort.value, MOST_HOURS) if effort else None,
-        "skill": family and case.say(f"skill_{family}"),
+        "note": case.say("not_a_member", name=name) if name and not assignee else "",
     }
-    label = f"{title} ({projects[0].name})" if projects else title
-    return Change(
-        action="add", task_id=None, label=label, assignee=members[-1].name if members else None, values=values
-    )
+    changes = []
+    for each in filter(None, map(str.strip, title.split("、"))):
+        skill = next((case.say(f"skill_{family}") for family in skills.named_in(each)), None)
+        label = f"{each} ({projects[0].name})" if projects else each
+        changes.append(
+            Change(
+                action="add",
+                task_id=None,
+                label=label,
+                assignee=assignee,
+                values={**shared, "title": each, "skill": skill},
+            )
+        )
+    return changes
 
 
 def _label(task: Task) -> str:

@@ -26,8 +26,9 @@ class Reading:
     # What is left open: whether it asks or tells; whether the work is a project or a signal; or everything, and
     # then `intent` is only a guess.
     doubt: Literal["question", "size", "intent"] | None = None
-    # Of what is ignored: whether it carries nothing, thanks, merely agrees, is conversation, or drops our question.
-    talk: Literal["noise", "thanks", "agreement", "chatter", "withdrawn"] | None = None
+    # Of what is ignored: whether it carries nothing, thanks, merely agrees, is conversation, drops our question, or
+    # asks to unsubscribe.
+    talk: Literal["noise", "thanks", "agreement", "chatter", "withdrawn", "leaving"] | None = None
 
 
 def read(text: str, *, addressed: bool) -> Reading:
@@ -71,6 +72,11 @@ def _addressed(text: str) -> Reading:
         request = re.sub(r"[吗么嘛呢呀啊不]*[?？]+|[吗么嘛不][呀啊]?(?=$|[，, ])", " ", request).strip()
     if has("proposal", request) and not has("asking", request) and followup(request) == "followup.revise":
         return Reading("followup.revise")  # 改完再给我看看 asks for nothing more
+    is_one_order = not clauses(request)[1:] and not cue("<asking>|<problem>").search(request)
+    if is_one_order and has("leaving", request) and rest(request, "leaving", "that", "particle"):
+        return Reading("ignore", talk="leaving")
+    if cue("^[^?？]{0,4}<voices>(能不能|可不可以|能否)[^?？吗]+$").search(request):
+        return Reading("signal.create")  # a customer's question is the team's signal
     if is_question(request):
         if (
             cue("^(<please>| )*(<recording>|立项(?=[:：]))[^?？]*[^?？吗么没呢]$").search(request)

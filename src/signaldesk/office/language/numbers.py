@@ -78,7 +78,7 @@ def find_budget(text: str) -> Found[float] | None:
         called = bool(match["label"]) or match["after"].lower().endswith(("预算", "经费", "budget"))
         scaled = match["scale"] or match["sign"] or match["unit"]
         sure = scaled or (called and match["number"][0].isdigit()) or (called and len(match["number"]) > 1)
-        is_resolution = not called and not match["sign"] and (match["scale"] or "").lower() in ("k", "m")
+        is_resolution = not called and not match["sign"] and re.fullmatch(r"\s?\d[km]\s?", match[0], re.I)
         if sure and not is_resolution and (match["unit"] or not _COUNTED.match(text, match.end("after"))):
             try:
                 found.append((called, match.start(), Found(_worth(match), *match.span())))
