@@ -120,7 +120,7 @@ def followup(text: str) -> Intent | None:
         find_budget(part) or find_deadline(part, ANY_DAY) or has("condition", part) for part in others
     ):
         return "followup.revise"  # 同意，预算10万 does not agree to what was shown
-    if says("confirm"):
+    if says("confirm") and (not others or has("outright", text)):
         return "followup.confirm"
     if says("resume", "onward", "confirm"):
         return "followup.continue"
