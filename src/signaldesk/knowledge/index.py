@@ -64,6 +64,12 @@ def _write(conn: Connection, statement: str, passages: dict[int, str]) -> None:
         conn.execute(_statement(statement), [{"id": id_, "terms": terms} for id_, terms in sorted(passages.items())])
 
 
+def prefer(conn: Connection) -> None:
+    """For a common term PostgreSQL would read every row instead, not counting what it costs to unpack each."""
+    if conn.dialect.name == "postgresql":
+        conn.exec_driver_sql("SET LOCAL enable_seqscan = off")
+
+
 def share(conn: Connection, term: str, total: int) -> float:
     """The share of all `total` passages that hold `term`. A common term's is judged by how densely it occurs."""
     sql = _SQL[conn.dialect.name]

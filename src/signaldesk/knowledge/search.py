@@ -33,6 +33,7 @@ def passages(
     if not 1 <= limit <= MAX_HITS:
         raise InputError(f"The limit must be between 1 and {MAX_HITS}.")
     total, own = store.count_passages(conn), terms.prefix(chat)
+    index.prefer(conn)
     shares = {term: index.share(conn, own + term, total) for term in terms.of_query(query)[:_QUERY_TERMS] if total}
     rarest = sorted(filter(shares.get, shares), key=shares.__getitem__)
     weights = {term: ranking.weight(term, shares[term], total) for term in rarest}
