@@ -10,11 +10,11 @@ _SKILLS = {
     "product": ("产品|需求|策划|pm|product|analyst", ""),
     "design": (
         "设计|视觉|交互|美术|ui|ux|design(er)?",
-        "页|官网|网站|小程序|商城|改版|看板|界面|app|page|site|redesign|dashboard",
+        "页|官网|网站|门户|小程序|商城|改版|看板|界面|app|page|site|redesign|dashboard",
     ),
     "frontend": (
         "前端|front-? ?end|fe|web|react|vue|h5",
-        "页|官网|网站|小程序|商城|改版|看板|界面|后台|page|site|redesign|dashboard|portal",
+        "页|官网|网站|门户|小程序|商城|改版|看板|界面|后台|page|site|redesign|dashboard|portal",
     ),
     "mobile": ("移动端?|客户端|安卓|ios|android|mobile|flutter", "app"),
     "backend": (
