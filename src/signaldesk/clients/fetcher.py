@@ -15,6 +15,7 @@ from signaldesk.clients import http
 from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.guard import Guard
 from signaldesk.core.errors import ServiceError
+from signaldesk.core.settings import Settings
 
 _MAX_REDIRECTS = 10
 _PER_HOST = 6  # as browsers do
@@ -127,6 +128,10 @@ class Fetcher:
                     raise FetchError(f"it is {answer.content_type}, not text")
                 body = await http.read_body(answer)
             return Response(str(url), answer.status, answer.headers, answer.charset, body)
+
+
+def fetcher_for(settings: Settings, timeout: float) -> Fetcher:
+    return Fetcher(AllowList(settings.signaldesk_allow_hosts), timeout)
 
 
 def _parse(url: str, base: URL | None = None) -> URL:

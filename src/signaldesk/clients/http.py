@@ -75,6 +75,11 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return max(0.0, seconds)
 
 
+def never_left(error: Exception) -> bool:
+    """Whether the service cannot have seen the request, so that sending it again repeats nothing."""
+    return isinstance(error, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError)
+
+
 def describe(error: Exception, timeout: float) -> str:
     """A network failure in words. aiohttp's own messages quote the address, which may hold a token."""
     match error:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, Self
 
-import aiohttp
 from yarl import URL
 
 from signaldesk.clients import http
@@ -141,8 +140,7 @@ class Ima:
             ):
                 answer = await http.read_body(response)
         except http.NETWORK_ERRORS as error:
-            never_left = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError)
-            trouble = Trouble.NOT_NOW if never_left else Trouble.UNANSWERED
+            trouble = Trouble.NOT_NOW if http.never_left(error) else Trouble.UNANSWERED
             raise ImaError(f"IMA cannot be reached: {http.describe(error, _TIMEOUT)}.", trouble) from None
         return self._interpret(action.rpartition("/")[2], response.status, answer, http.retry_after(response.headers))
 

@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass
 from typing import Literal
 
-import aiohttp
 from yarl import URL
 
 from signaldesk.clients import http
@@ -38,9 +37,8 @@ async def send_task(gateway: Gateway, key: str, message: str) -> Admission:
         ):
             status = answer.status
     except http.NETWORK_ERRORS as error:
-        never_left = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError)
         detail = f"OpenClaw cannot be reached: {http.describe(error, _TIMEOUT)}."
-        return Admission("unreachable" if never_left else "unanswered", detail)
+        return Admission("unreachable" if http.never_left(error) else "unanswered", detail)
     if status in (200, 202):
         return Admission("accepted")
     detail = f"OpenClaw answered HTTP {status}. {_HINTS.get(status, '')}".strip()

@@ -62,14 +62,14 @@ async def _confirm(case: Case, proposal: Any, plan: Plan, first: Message) -> Ste
 
     def objection() -> Step | None:
         fresh = plan.replanned(case)
-        verdict = gate.judge(case, fresh or plan.restated(case), first)
+        current = fresh or plan.restated(case)
+        verdict = gate.judge(case, current, first)
         if verdict.decision == "drop":
             refusal = gate.refusal(case, plan, verdict)
             return lambda conn: _decide(conn, case, proposal, ["rejected"], refusal.text, state="rejected")
         if fresh or any(match.decision == "review" and match.rule_id not in shown for match in verdict.matches):
-            again = fresh or plan.restated(case)
             return lambda conn: gate.hold(
-                conn, case, again, verdict, replacing=proposal, lead=case.say("world_changed")
+                conn, case, current, verdict, replacing=proposal, lead=case.say("world_changed")
             )
         return None
 
@@ -128,7 +128,7 @@ def _load(conn: Connection, case: Case, said: Understood) -> tuple[Any, Plan, Me
     if proposal.expires_at < case.event.received_at:
         raise _NotNow(say("already", **_named(proposal), state=say("state_expired")))
     if not _may(case, said, proposal):
-        names = case.world.charter.approvers or [people.name_of(case.world, proposal.requester)]
+        names = people.deciders(case.world, proposal.requester)
         raise _NotNow(say("not_yours", **_named(proposal), names=say.listing(names)))
     is_seen = people.is_operator(message.sender) or (proposal.shown_at and proposal.shown_at <= case.event.received_at)
     if _confirms(said) and not is_seen:

@@ -92,7 +92,7 @@ def hold(conn: Connection, case: Case, plan: Plan, verdict: Verdict, *, replacin
         if old:
             work.move(conn, old.id, ["waiting_manual", "superseded"], superseded_by=item_id)
     plan.accepted(conn, case)
-    approvers = case.world.charter.approvers or [people.name_of(case.world, requester)]
+    approvers = people.deciders(case.world, requester)
     reasons = [match.reason or match.rule_id for match in verdict.matches if match.decision == "review"]
     text = lines(
         say("proposal", id=item_id, title=plan.title),

@@ -1,8 +1,10 @@
 """From an intent to what is done about it: a plan for the gate, a follow-up, a word, or a question back."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from signaldesk.office import followups, functions, gate
 from signaldesk.office.case import Case, Step, Unclear, saying
@@ -48,20 +50,20 @@ async def _by_intent(case: Case, said: Understood) -> Step:
             return await followups.follow_up(case, said)
 
 
+async def _waiting(case: Case) -> Sequence[Any]:
+    return await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
+
+
 async def _in_context(case: Case, said: Understood) -> Understood:
     """A sum that says nothing plain by itself is, while a project is proposed, its budget."""
-    if not find_budget(said.text) and not re.search("暂停|取消", said.text):
+    budget = find_budget(said.text)
+    if not budget and not re.search("暂停|取消", said.text):
         return said
-    waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
-    if not followups.called(said.text, waiting) and (
-        named := named_in(said.text, case.world.projects, lambda p: p.name)
-    ):
+    waiting = await _waiting(case)
+    called = followups.called(said.text, waiting)
+    if not called and (named := named_in(said.text, case.world.projects, lambda p: p.name)):
         raise Unclear(case.say("project_not_by_chat", name=named[0].name), final=True)
-    if (
-        waiting
-        and find_budget(said.text)
-        and (followups.called(said.text, waiting) or re.search("预算|budget", said.text))
-    ):
+    if waiting and budget and (called or re.search("预算|budget", said.text)):
         case.intent = "followup.revise"
         return Understood(case.intent, text=said.text)
     return said
@@ -69,11 +71,12 @@ async def _in_context(case: Case, said: Understood) -> Understood:
 
 async def _change(case: Case, said: Understood) -> Step:
     """The same words change a task or a proposal. Which is meant can depend on which there is."""
-    waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
-    if followups.called(said.text, waiting) and task_action(plain(said.text)) == "cancel":
+    waiting = await _waiting(case)
+    called = followups.called(said.text, waiting)
+    if called and task_action(plain(said.text)) == "cancel":
         case.intent = "followup.cancel"
         return await followups.follow_up(case, replace(said, intent=case.intent))
-    names_one = followups.called(said.text, waiting) and task_reading.is_also_a_revision(said.text)
+    names_one = called and task_reading.is_also_a_revision(said.text)
     if said.intent == "task.update" and not names_one:
         try:
             return await gate.submit(case, task_reading.draft(case, said))
@@ -93,7 +96,7 @@ async def _converse(case: Case, said: Understood) -> Step:
     if not case.message.addressed or (said.talk == "noise" and said.text):
         return saying("ignored", "persona", "")
     if said.talk in ("agreement", "withdrawn"):
-        waiting = await case.db.read(lambda conn: work.in_state(conn, case.message.chat, "waiting_manual"))
+        waiting = await _waiting(case)
         hints = [say("say_confirm", id=item.id, title=item.title) for item in waiting if item.shown_at]
         return saying("ignored", "pending", lines(said.talk == "withdrawn" and say("talk_withdrawn"), *hints[:1]))
     if said.talk == "chatter" and (chat := await case.advisor.ask(functions.PERSONA, message=said.text[:500])):

@@ -1,7 +1,6 @@
 """The reader's use of the rule engine: its facts, the user's context and the default rules."""
 
 import difflib
-import json
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -16,7 +15,7 @@ from signaldesk.core.settings import Language
 from signaldesk.core.text import Terms
 from signaldesk.reader.extraction.quality import is_trivial
 from signaldesk.reader.models import Article, Item, Summarized, Summary
-from signaldesk.rules import engine
+from signaldesk.rules import engine, packaged
 from signaldesk.rules.checking import fields_of, parse_rules
 from signaldesk.rules.models import FilterDecisionResult, Rule
 from signaldesk.terms import configs
@@ -91,10 +90,7 @@ def load_criteria(
 
 
 def default_rules(language: Language) -> list[dict[str, Any]]:
-    rules: list[dict[str, Any]] = json.loads(files(__package__).joinpath("default_rules.json").read_bytes())
-    for rule in rules:
-        rule["action"]["reason"] = rule["action"]["reason"][language]
-    return rules
+    return packaged.in_language(files(__package__) / "default_rules.json", language)
 
 
 def default_criteria(language: Language) -> Criteria:

@@ -14,7 +14,7 @@ from yarl import URL
 from signaldesk.app import App
 from signaldesk.clients import http
 from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal, redact
-from signaldesk.clients.fetcher import Fetcher
+from signaldesk.clients.fetcher import fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.clients.ima import Ima
 from signaldesk.core import settings
@@ -128,7 +128,7 @@ async def _feeds(app: App) -> Finding:
             return f"{redact(address.url)}: {error}"
         return None
 
-    async with Fetcher(AllowList(app.settings().signaldesk_allow_hosts), _TIMEOUT) as fetcher:
+    async with fetcher_for(app.settings(), _TIMEOUT) as fetcher:
         problems = [found for found in await asyncio.gather(*map(problem, addresses)) if found]
     readable = f"{len(addresses) - len(problems)} of {len(addresses)} feeds can be read"
     if not problems:

@@ -171,9 +171,10 @@ def scope_of(text: str, world: World, asker: Member | None, today: date) -> Scop
     if task_ids(text) and not scope.tasks and "proposals" not in topics:
         scope.unknown = ", ".join(f"#{n}" for n in task_ids(text))
     elif not scope.tasks and wording(subject).size > 1:
-        scope.projects = projects or projects_called(subject, world)
+        called = projects_called(subject, world)
+        scope.projects = projects or called
         among = [task for project in projects for task in world.of_project[project.name]] if projects else world.tasks
-        scope.tasks = [] if projects_called(subject, world) else tasks_called(subject, among)
+        scope.tasks = [] if called else tasks_called(subject, among)
         is_a_skill = skills.named_in(subject) and not {"people", "load"}.isdisjoint(topics)
         if not scope.tasks and not scope.projects and not is_a_skill:
             scope.unknown = " ".join(subject.split() if subject.isascii() else wording(subject).tokens)

@@ -3,7 +3,6 @@
 The strictest match wins, and with no match a plan waits: no rule can by accident undo another's caution.
 """
 
-import json
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -16,7 +15,7 @@ from signaldesk.core.settings import Language
 from signaldesk.office.language.orders import Intent, TaskAction
 from signaldesk.office.signals.models import SignalType
 from signaldesk.office.world.models import Level
-from signaldesk.rules import engine
+from signaldesk.rules import engine, packaged
 from signaldesk.rules.checking import fields_of, parse_rules
 from signaldesk.rules.models import FilterDecisionResult, Rule
 
@@ -81,10 +80,7 @@ _FIELDS = fields_of(Facts)
 
 
 def default_rules(language: Language) -> list[dict[str, Any]]:
-    rules: list[dict[str, Any]] = json.loads(files(__package__).joinpath("default_policy.json").read_bytes())
-    for rule in rules:
-        rule["action"]["reason"] = rule["action"]["reason"][language]
-    return rules
+    return packaged.in_language(files(__package__) / "default_policy.json", language)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from signaldesk.core.text import term_key
+from signaldesk.office.language.cues import whole_words
 
 # For each: its other names, and what a request says when it needs it.
 _SKILLS = {
@@ -29,7 +30,7 @@ _ANY_CODE = re.compile(r"全栈|full ?-?stack|^(?:开发|研发|dev|developer|en
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{pattern})(?:(?<![a-z])|(?![a-z]))", re.I)
+    return re.compile(whole_words(pattern), re.I)
 
 
 _NAMES = {skill: _words(names) for skill, (names, _) in _SKILLS.items()}

@@ -50,10 +50,10 @@ def assess(world: World, name: str, description: str, today: date, goal: str | N
         theirs = subject(other)
         return 1 if other.casefold() == name.casefold() else (own.share_in(theirs) + theirs.share_in(own)) / 2
 
-    live = (project for project in world.projects if project.status in ("active", "paused"))
     fit, best_goal = max(((fit_with(text), text) for text in charter.goals), default=(None, None))
     overlap, other = max(
-        ((overlap_with(p.name), p.name) for p in sharing(name, live, lambda p: p.name)), default=(0, None)
+        ((overlap_with(p.name), p.name) for p in sharing(name, world.unended_projects, lambda p: p.name)),
+        default=(0, None),
     )
     return Strategy(
         fit=fit and round(fit, 2),

@@ -6,6 +6,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from signaldesk.office.deciding import skills
+from signaldesk.office.language.numbers import HOURS_A_DAY
 from signaldesk.office.world.models import Member
 from signaldesk.office.world.snapshot import World
 
@@ -85,7 +86,7 @@ def staff(
             for m in able or available
             if can_do(m, step)
         ]
-        end, *_, name = min(offers, default=(ready + step.hours / 8, False, 0, 0, ""))
+        end, *_, name = min(offers, default=(ready + step.hours / HOURS_A_DAY, False, 0, 0, ""))
         free_on[name] = end
         ends.append(end)
         staffed.append(step.model_copy(update={"assignee": name or None}))

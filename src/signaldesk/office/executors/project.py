@@ -91,7 +91,7 @@ class ProjectPlan(Plan):
             for old, new in zip(self.steps, fresh.steps, strict=True)
         ):
             return fresh
-        shown, now = self.forecast, self.of(case, request, self.steps, restaff=False).forecast
+        shown, now = self.forecast, simulation.simulate(case.world, self.steps, case.today, request.deadline)
         is_worse = (
             now.p80_days > shown.p80_days * (1 + _SLACK) + _SLACK_DAYS
             or (now.on_time or 0) < (shown.on_time or 0) - _SLACK

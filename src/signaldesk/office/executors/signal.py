@@ -78,7 +78,7 @@ async def draft(case: Case, text: str) -> SignalPlan:
         priority=priority,
         confidence=0.95 if is_explicit else 0.8 if case.message.addressed else 0.6,
     )
-    live = [project for project in case.world.projects if project.status in ("active", "paused")]
+    live = case.world.unended_projects
     projects = [project.name for project in named_in(text, live, lambda project: project.name)]
     known = sharing(
         title, await case.db.read(lambda conn: store.joinable(conn, case.message.chat)), lambda row: row.title

@@ -45,7 +45,7 @@ class TaskPlan(Plan):
         return self.model_copy(update={"changes": now}) if now != self.changes else None
 
     async def prepare(self, case: Case) -> Effect:
-        if gone := [change.label for change in self.changes if change.task_id not in (None, *case.world.task)]:
+        if gone := [c.label for c in self.changes if c.task_id is not None and c.task_id not in case.world.task]:
             raise NotFound(f"The task {gone[0]} has been deleted.")
 
         def effect(conn: Connection, item_id: int) -> Done:
@@ -73,5 +73,5 @@ def heading(case: Case, change: Change, task_id: int | None) -> str:
     return case.say(f"task_{change.action}", task=f"#{task_id} {change.label}" if task_id else change.label)
 
 
-def standing(task: Task | None) -> str:
-    return f"{task.status} {task.assignee} {task.due_date}" if task else ""
+def standing(task: Task) -> str:
+    return f"{task.status} {task.assignee} {task.due_date}"

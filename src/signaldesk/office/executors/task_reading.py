@@ -14,7 +14,7 @@ from signaldesk.office.language.cues import cue, has, rest
 from signaldesk.office.language.dates import find_deadline, find_shift
 from signaldesk.office.language.matching import named_in, sharing, wording
 from signaldesk.office.language.numbers import find_effort, without
-from signaldesk.office.language.orders import TaskAction, task_action
+from signaldesk.office.language.orders import ANY_DAY, TaskAction, task_action
 from signaldesk.office.language.text import clauses, is_question, plain
 from signaldesk.office.understanding import Understood
 from signaldesk.office.words import dotted, lines
@@ -89,15 +89,15 @@ def _orders(said: Understood, whole: TaskAction) -> Iterator[tuple[TaskAction, s
     for place, (n, action) in enumerate(acting):
         own = (
             parts[n]
-            if _subject(parts[n], None) or task_ids(parts[n])
+            if _subject(parts[n]) or task_ids(parts[n])
             else " ".join([*(parts[since:n][-1:] or [subject]), parts[n]])
         )
         until = acting[place + 1][0] if acting[place + 1 :] else len(parts)
         yield action, own, "，".join(parts[n + 1 : until])
-        since, subject = n + 1, " ".join([_subject(own, None), *(f"#{n}" for n in task_ids(own))])
+        since, subject = n + 1, " ".join([_subject(own), *(f"#{n}" for n in task_ids(own))])
 
 
-def _subject(text: str, members: Sequence[Member] | None) -> str:
+def _subject(text: str, members: Sequence[Member] = ()) -> str:
     text = re.sub(
         r"(?i)(?:卡在|在等|因为|\b(?:because|waiting (?:on|for)|(?<=blocked )(?:on|by)|(?<=stuck )on)\b).*"
         r"|被.{1,12}(?=[卡挡堵阻])",
@@ -105,8 +105,8 @@ def _subject(text: str, members: Sequence[Member] | None) -> str:
         text,
     )
     for finder in (find_shift, find_deadline, find_deadline):
-        text = without(text, finder(text, date(2000, 1, 3)))
-    for member in members or ():
+        text = without(text, finder(text, ANY_DAY))
+    for member in members:
         text = re.sub(f"{re.escape(member.name)}|\\bto {re.escape(member.name.split()[0])}\\b", " ", text, flags=re.I)
     text = re.sub(r"(?<=[转交分派换]给).*", " ", text)  # who it goes to, member or not
     left = rest(TASK_ID.sub(" ", text), *_NOT_THE_SUBJECT)

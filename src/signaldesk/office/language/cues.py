@@ -13,9 +13,13 @@ def _table() -> dict[str, list[str]]:
     return tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
 
 
+def whole_words(pattern: str) -> str:
+    return f"(?:{_BOUNDARY}(?:{pattern}){_BOUNDARY})"
+
+
 def _expand(pattern: str) -> str:
     def alternatives(name: re.Match[str]) -> str:
-        return f"(?:{_BOUNDARY}(?:{_expand('|'.join(_table()[name[1]]))}){_BOUNDARY})"
+        return whole_words(_expand("|".join(_table()[name[1]])))
 
     return re.sub(r"(?<!\?P)<([a-z_]+)>", alternatives, pattern)
 

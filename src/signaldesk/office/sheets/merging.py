@@ -15,8 +15,6 @@ from signaldesk.office.sheets.vocabulary import Sheet
 from signaldesk.office.world import store
 from signaldesk.office.world.models import RECORDS, Charter, Kind
 
-_REFERENCES: dict[str, Kind] = {"owner": "members", "assignee": "members", "project": "projects"}
-
 
 class Merger:
     def __init__(self, conn: Connection, findings: Findings) -> None:
@@ -73,7 +71,7 @@ class Merger:
             if name not in ("id", "number") and not (value is None and fields[name].is_required() and not before):
                 values[name] = fields[name].default if value is None and not fields[name].is_required() else value
         with self._blaming(row):
-            for name in values.keys() & _REFERENCES.keys():
+            for name in values.keys() & store.REFERENCES.keys():
                 values[name] = values[name] and self._spelling(name, values[name])
             if before and validated(RECORDS[kind], before | values).model_dump() == before:
                 self.counts[kind]["unchanged"] += 1
@@ -84,7 +82,7 @@ class Merger:
 
     def _spelling(self, field: str, name: str) -> str:
         """The world's own, so that another letter case is no change. A project is created on first mention."""
-        if known := self._editor.named(_REFERENCES[field]).get(fold(name)):
+        if known := self._editor.named(store.REFERENCES[field]).get(fold(name)):
             return str(known.name)
         if field == "project":
             validated(RECORDS["tasks"], {"title": "-", "project": name})  # for a fault to name this column

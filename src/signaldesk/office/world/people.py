@@ -40,5 +40,10 @@ def is_approver(world: World, sender: str) -> bool:
     return bool(member and fold(member.name) in approvers) or not others.isdisjoint(_ids(sender))
 
 
+def deciders(world: World, requester: str) -> list[str]:
+    """The names of those who may confirm this requester's proposal."""
+    return world.charter.approvers or [name_of(world, requester)]
+
+
 def may_confirm(world: World, sender: str, requester: str) -> bool:
     return is_approver(world, sender) or (not world.charter.approvers and sender == requester)

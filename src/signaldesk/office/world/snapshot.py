@@ -47,6 +47,10 @@ class World:
         return [project for project in self.projects if project.status == "active"]
 
     @cached_property
+    def unended_projects(self) -> list[Project]:
+        return [project for project in self.projects if project.status not in ENDED]
+
+    @cached_property
     def open_tasks(self) -> list[Task]:
         """Those of a paused or ended project take nobody's time."""
         live = {None, *(project.name for project in self.active_projects)}

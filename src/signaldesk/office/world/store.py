@@ -88,7 +88,7 @@ TABLES: dict[Kind, sa.Table] = {
     "budgets": budgets,
     "risks": risks,
 }
-_REFERENCES: dict[str, Kind] = {"owner": "members", "assignee": "members", "project": "projects"}
+REFERENCES: dict[str, Kind] = {"owner": "members", "assignee": "members", "project": "projects"}
 _REVISION = sa.select(world.c.revision)
 
 
@@ -138,8 +138,8 @@ class Editor:
         """Adds a record, or changes the given fields of one. After many tasks, one `check_order` serves for all."""
         before = get(self._conn, kind, id_).model_dump() if id_ else {}
         row = validated(RECORDS[kind], before | dict(values)).model_dump(exclude={"id"})
-        for field in row.keys() & _REFERENCES.keys():
-            row[field] = row[field] and self._resolve(_REFERENCES[field], row[field], field)
+        for field in row.keys() & REFERENCES.keys():
+            row[field] = row[field] and self._resolve(REFERENCES[field], row[field], field)
         if "name" in row and (other := self.named(kind).get(fold(row["name"]))) and other.id != id_:
             raise InputError(f"name: there is already a {kind[:-1]} called '{other.name}'.")
         table, conn = TABLES[kind], self._conn

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.fetcher import Fetcher, FetchError
 from signaldesk.core import markup
 from signaldesk.core.db import Database, Json, metadata, upsert
 from signaldesk.core.errors import explain
 from signaldesk.core.markup import Body
-from signaldesk.core.settings import Settings
 from signaldesk.core.text import fingerprint, one_line
 from signaldesk.reader.extraction import quality
 from signaldesk.reader.extraction.pages import Page, read_page
@@ -88,10 +86,6 @@ class _Teaser:
 
 def _article(item: Item, body: Body, flags: QualityFlags) -> Article:
     return Article(title=item.title, url=item.url, text=body.text, markdown=body.markdown, quality_flags=flags)
-
-
-def fetcher_for(settings: Settings, timeout: float) -> Fetcher:
-    return Fetcher(AllowList(settings.signaldesk_allow_hosts), timeout)
 
 
 async def extract_page(url: str, fetcher: Fetcher) -> Article:

@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import AllowList, redact
-from signaldesk.clients.fetcher import Fetcher
+from signaldesk.clients.addresses import redact
+from signaldesk.clients.fetcher import fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError, suggest
@@ -102,7 +102,7 @@ async def titles(db: Database, settings: Settings) -> list[str]:
 
 
 async def _discover(settings: Settings, address: FeedAddress) -> Discovered:
-    async with Fetcher(AllowList(settings.signaldesk_allow_hosts), _TIMEOUT) as fetcher:
+    async with fetcher_for(settings, _TIMEOUT) as fetcher:
         return await discover(fetcher, address)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from signaldesk.clients.addresses import redact
-from signaldesk.clients.fetcher import FetchError
+from signaldesk.clients.fetcher import FetchError, fetcher_for
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.home import Home
@@ -20,7 +20,7 @@ from signaldesk.reader.summaries import by_model, extractive
 
 
 async def extract_url(settings: Settings, url: str, timeout: float) -> Article:
-    async with articles.fetcher_for(settings, timeout) as fetcher:
+    async with fetcher_for(settings, timeout) as fetcher:
         try:
             return await articles.extract_page(url, fetcher)
         except FetchError as error:
@@ -31,7 +31,7 @@ async def extract_item(db: Database, settings: Settings, data: object, timeout: 
     item = extracted.as_extractable(data)
     if not item.title and not item.content_html:
         return await extract_url(settings, item.url, timeout)
-    async with articles.fetcher_for(settings, timeout) as fetcher:
+    async with fetcher_for(settings, timeout) as fetcher:
         return await articles.extract(item, fetcher, db)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from signaldesk.clients.fetcher import fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.core.db import Database, batches, lock, now
 from signaldesk.core.errors import InputError, ServiceError
@@ -17,7 +18,7 @@ from signaldesk.core.jobs import new_id
 from signaldesk.core.settings import Settings
 from signaldesk.reader import extracted, ledger
 from signaldesk.reader.extraction import quality
-from signaldesk.reader.extraction.articles import extract, fetcher_for
+from signaldesk.reader.extraction.articles import extract
 from signaldesk.reader.models import Article, Extracted, Item
 from signaldesk.reader.runs import store as run_store
 from signaldesk.reader.runs.models import RunOptions

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from signaldesk.clients.fetcher import Fetcher
+from signaldesk.clients.fetcher import Fetcher, fetcher_for
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
 from signaldesk.core.settings import ServerAccount, Settings
 from signaldesk.llm.providers import Providers
-from signaldesk.reader.extraction.articles import fetcher_for
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import Stage
