@@ -11,7 +11,9 @@ from signaldesk.app import App
 from signaldesk.core.settings import NAMES
 from signaldesk.office.sheets import transfer
 from tests import postgres
+from tests.bot import Bot
 from tests.desk import Desk, program
+from tests.fakes.feishu import FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.ima import FakeIma
 from tests.fakes.model import FakeModel
@@ -105,6 +107,19 @@ def openclaw(desk):
 
 
 @pytest.fixture
+def feishu(desk):
+    with FakeFeishu() as feishu:
+        desk.configure(feishu, FEISHU_LONG_CONNECTION_RETRY_BASE_SECONDS=0.02)
+        yield feishu
+
+
+@pytest.fixture
+def bot(desk, feishu, short_waits):
+    with Bot(desk, feishu) as bot:
+        yield bot
+
+
+@pytest.fixture
 def office(desk):
     """With an empty world."""
     with Office(desk) as office:
@@ -122,6 +137,8 @@ def team(office):
 def short_waits(monkeypatch):
     monkeypatch.setattr("signaldesk.llm.gateway._backoff", lambda tries: 0.01)
     monkeypatch.setattr("signaldesk.outbox.sender.backoff", lambda attempts: 0.01)
+    monkeypatch.setattr("signaldesk.worker.reception._UPKEEP_SECONDS", 0.05)
+    monkeypatch.setattr("signaldesk.clients.feishu.faults._WAITS", (0.01, 0.01))
     monkeypatch.setattr("signaldesk.chat.dispatcher._FIRST_WAIT", 0)
     monkeypatch.setattr("signaldesk.notes.ima.once.SETTLE_SECONDS", 0.2)
     monkeypatch.setattr("signaldesk.notes.ima.channel.ImaChannel.interval", 0)

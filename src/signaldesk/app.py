@@ -3,14 +3,17 @@
 import logging
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from signaldesk.core import settings
+from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 
 if TYPE_CHECKING:
+    from signaldesk.clients.feishu.api import Feishu
     from signaldesk.core.db import Database
     from signaldesk.core.jobs import Attempt, Kind
     from signaldesk.llm.providers import Providers
@@ -38,6 +41,7 @@ class App:
         self._db: Database | None = None
         self._opening = threading.Lock()
         self._log: logging.Handler | None = None
+        self._feishu: dict[settings.FeishuApp, Feishu] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -102,12 +106,25 @@ class App:
 
         return Kernel(self.db, self.home, self.settings)
 
+    def feishu(self) -> "Feishu | None":
+        """The same client for as long as the login stays the same."""
+        from signaldesk.chat.feishu import config
+
+        with self.db.reading() as conn:
+            if (login := config.load(conn, self.home, self.settings())) is None:
+                return None
+        from signaldesk.clients.feishu.api import Feishu
+
+        return self._feishu.setdefault(login, Feishu(login))
+
     def sender(self, executor_id: str) -> "Sender":
         from signaldesk.outbox.sender import Sender
 
         return Sender(self.db, self.home, executor_id, self._channels)
 
     def _channels(self) -> "dict[str, Channel]":
+        from signaldesk.chat.feishu import outgoing
+        from signaldesk.chat.feishu.channel import FeishuChannel
         from signaldesk.notes.ima import channel as ima
         from signaldesk.office import dispatches
 
@@ -116,6 +133,9 @@ class App:
             channels[ima.NAME] = ima.ImaChannel(account)
         if settings.openclaw_hook_token and (gateway := settings.gateway()):
             channels[dispatches.CHANNEL] = dispatches.OpenClawChannel(gateway)
+        with suppress(InputError):  # the bot's status says so, and other channels go on
+            if feishu := self.feishu():
+                channels[outgoing.CHANNEL] = FeishuChannel(feishu)
         return channels
 
     @cached_property

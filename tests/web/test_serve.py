@@ -1,14 +1,10 @@
 import asyncio
-import json
 import re
 import signal
 import sys
-import urllib.error
-import urllib.request
 from datetime import UTC, datetime, timedelta
 
 import httpx2
-import psutil
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
@@ -16,36 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.desk import eventually
 from tests.fakes.server import Gate
 from tests.samples import rss
-
-
-class Served:
-    def __init__(self, desk):
-        self.process = desk.spawn("serve", "--port", 0)
-        self.url = re.search(r"http://127\.0\.0\.1:\d+", self.process.stdout.readline().decode())[0]
-        self.token = desk.home.token.read_text("utf-8")
-
-    def call(self, method, path, body=None, status=200, token=None):
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        headers = {"Authorization": f"Bearer {token or self.token}", "Content-Type": "application/json"}
-        try:
-            response = urllib.request.urlopen(
-                urllib.request.Request(self.url + path, data, headers, method=method), timeout=60
-            )
-        except urllib.error.HTTPError as error:
-            response = error
-        with response:
-            content = response.read()
-        assert response.status == status, content
-        return json.loads(content) if response.headers.get_content_type() == "application/json" and content else content
-
-    def get(self, path, **options):
-        return self.call("GET", path, **options)
-
-    def say(self, text, **more):
-        return self.call("POST", "/office/messages", {"chat_id": "c", "sender_id": "u", "text": text, **more})
-
-    def workers(self):
-        return [child for child in psutil.Process(self.process.pid).children() if child.status() != "zombie"]
+from tests.served import Served
 
 
 @pytest.fixture

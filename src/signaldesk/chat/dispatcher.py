@@ -6,11 +6,12 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol, Self
 
 from sqlalchemy import Connection
 
-from signaldesk.chat import inbox, receipts
+from signaldesk.chat import inbox, people, receipts
 from signaldesk.chat.models import Answer, Event, Message
 from signaldesk.core import lanes
 from signaldesk.core.db import Database
@@ -34,6 +35,15 @@ class Handler(Protocol):
     def set_aside(self, conn: Connection, event: Event, cause: str) -> Answer: ...
 
 
+class Carrier(Protocol):
+    """A channel that pushes its messages to us, and whose answers go through the outbox."""
+
+    async def complete(self, message: Message) -> Message:
+        """Adds what there was no time to look up before it was acknowledged."""
+
+    def answered(self) -> None: ...
+
+
 class NoAnswerYet(ServiceError):
     pass
 
@@ -45,6 +55,7 @@ class Dispatcher:
         self._stops_at = math.inf
         self._woken: set[str] = set()
         self._awaited: dict[int, asyncio.Future[Answer]] = {}
+        self.carriers: dict[str, Carrier] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -70,20 +81,24 @@ class Dispatcher:
             return event_id, inbox.answer(conn, event_id)
 
         event_id, answer = await self._db.write(accept)
-        deadline = time.monotonic() + wait_seconds
+        if answer := answer or await self.answer(message.chat, event_id, wait_seconds):
+            return answer
+        raise NoAnswerYet(
+            f"The message is stored, but has no answer yet. Send it again with message_id '{message.message_id}'."
+        )
+
+    async def answer(self, chat: str, event_id: int, wait_seconds: float) -> Answer | None:
+        deadline, answer = time.monotonic() + wait_seconds, None
         try:
             while answer is None:
                 future = self._awaited.setdefault(event_id, asyncio.get_running_loop().create_future())
-                self.wake(message.chat)
+                self.wake(chat)
                 await asyncio.wait([future], timeout=_POLL_SECONDS)
                 answer = (
                     future.result() if future.done() else await self._db.read(lambda conn: inbox.answer(conn, event_id))
                 )
-                if answer is None and time.monotonic() > min(deadline, self._stops_at):
-                    raise NoAnswerYet(
-                        "The message is stored, but has no answer yet. Send it again with message_id "
-                        f"'{message.message_id}'."
-                    )
+                if time.monotonic() > min(deadline, self._stops_at):
+                    break
         finally:
             self._awaited.pop(event_id, None)
         return answer
@@ -115,6 +130,7 @@ class Dispatcher:
         if event := inbox.head(conn, chat):
             inbox.count_attempt(conn, event)
             if not event.attempts:
+                people.note(conn, event)
                 self._handler.receive(conn, event)
         return event
 
@@ -122,6 +138,10 @@ class Dispatcher:
         try:
             if event.attempts >= _MOST_ATTEMPTS:
                 raise InputError("Its process was stopped each time that it was tried.")
+            carrier = self.carriers.get(event.message.channel)
+            if carrier and (message := await carrier.complete(event.message)) != event.message:
+                event = replace(event, message=message)
+                await lane.commit(lambda conn: inbox.amend(conn, event))
             await self._finish(lane, event, await self._handler.consider(event))
         except lanes.TakenOver:
             raise
@@ -142,5 +162,7 @@ class Dispatcher:
             return answer
 
         answer = await lane.commit(commit)
+        if carrier := self.carriers.get(event.message.channel):
+            carrier.answered()
         with suppress(KeyError):
             self._awaited.pop(event.id).set_result(answer)

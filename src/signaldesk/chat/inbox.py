@@ -20,6 +20,8 @@ ingest_events = sa.Table(
     sa.Column("received_at", sa.Double, nullable=False),
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("waiting", sa.Boolean, nullable=False),
+    # While earlier messages of its chat may be missing.
+    sa.Column("held_until", sa.Double),
     sa.Column("message", Json, nullable=False),
     sa.Column("answer", Json),
     sa.UniqueConstraint("channel", "event_key"),
@@ -29,23 +31,39 @@ ingest_events = sa.Table(
 _c = ingest_events.c
 _IS_WAITING = _c.waiting == sa.true()
 _BY_KEY = sa.select(_c.id).where(_c.channel == sa.bindparam("channel"), _c.event_key == sa.bindparam("event_key"))
-_EVENTS = sa.select(*_c["id", "trace_id", "received_at", "attempts", "message"])
-_HEAD = _EVENTS.where(_IS_WAITING, _c.chat == sa.bindparam("chat")).order_by(_c.id).limit(1)
+_EVENTS = sa.select(*_c["id", "trace_id", "received_at", "attempts", "held_until", "message"])
+_HEAD = _EVENTS.where(_IS_WAITING, _c.chat == sa.bindparam("chat")).order_by(_c.received_at, _c.id).limit(1)
 _UPDATE = ingest_events.update().where(_c.id == sa.bindparam("event"))
 _WAITING_CHATS = sa.select(_c.chat).where(_IS_WAITING).distinct()
+_HOLD_SECONDS = 60  # should nobody come to release it
 
 
-def accept(conn: Connection, message: Message) -> int:
+def accept(conn: Connection, message: Message, *, held: bool = False) -> int:
     """A message that was seen before keeps its first id, and its first text."""
     key = {"channel": message.channel, "event_key": message.key}
-    row = {"chat": message.chat, "trace_id": secrets.token_hex(8), "received_at": now(conn), "message": message}
-    conn.execute(upsert(conn, ingest_events).on_conflict_do_nothing(), {**key, **row, "attempts": 0, "waiting": True})
+    at = now(conn)
+    row = {"chat": message.chat, "trace_id": secrets.token_hex(8), "message": message, "attempts": 0, "waiting": True}
+    times = {"received_at": message.sent_at or at, "held_until": at + _HOLD_SECONDS if held else None}
+    conn.execute(upsert(conn, ingest_events).on_conflict_do_nothing(), {**key, **row, **times})
     return int(conn.execute(_BY_KEY, key).scalar_one())
 
 
+def has(conn: Connection, channel: str, key: str) -> bool:
+    return conn.execute(_BY_KEY, {"channel": channel, "event_key": key}).first() is not None
+
+
+def release(conn: Connection, chat: str) -> None:
+    conn.execute(ingest_events.update().where(_IS_WAITING, _c.chat == chat).values(held_until=None))
+
+
 def head(conn: Connection, chat: str) -> Event | None:
+    """The earliest that waits, unless it is held."""
     row = conn.execute(_HEAD, {"chat": chat}).first()
-    return _event(row) if row else None
+    return _event(row) if row and not (row.held_until and row.held_until > now(conn)) else None
+
+
+def amend(conn: Connection, event: Event) -> None:
+    conn.execute(_UPDATE, {"event": event.id, "message": event.message})
 
 
 def get(conn: Connection, event_id: int) -> Event:

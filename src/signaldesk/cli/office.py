@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from signaldesk.cli import sheets
+from signaldesk.cli import people, sheets
 from signaldesk.cli.shell import AsJson, group, open_app, show
 
 if TYPE_CHECKING:
@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 commands = group("The office's team, projects and budgets, and how well it reads messages.")
 commands.command("import")(sheets.import_world)
 commands.command("export")(sheets.export_world)
+for command in (people.people, people.bind, people.confirm, people.cancel):
+    commands.command()(command)
 
 
 def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 opens it to the network.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8790,
 ) -> None:
-    """Serve the HTTP API and MCP, handle messages, and run a worker."""
+    """Serve the HTTP API and MCP, keep the Feishu bot connected, and run a worker."""
     with open_app() as app:
         from signaldesk.web import server
 

@@ -79,6 +79,15 @@ class Gateway:
     token: str = field(repr=False)
 
 
+@dataclass(frozen=True)
+class FeishuApp:
+    """A self-built app's login."""
+
+    url: str
+    app_id: str
+    secret: str = field(repr=False)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=str.upper, hide_input_in_errors=True)
 
@@ -107,6 +116,12 @@ class Settings(BaseModel):
     article_summary_llm_api_url: WebAddress | None = None
     article_summary_llm_api_key: ApiKey | None = None
     article_summary_llm_model: str | None = None
+
+    feishu_app_id: str | None = None
+    feishu_app_secret: ApiKey | None = None
+    feishu_base_url: WebAddress = "https://open.feishu.cn"
+    feishu_long_connection_retry_base_seconds: float = Field(1, gt=0, le=60)
+    feishu_long_connection_retry_max_attempts: int = Field(3, ge=0)
 
     ima_openapi_clientid: ApiKey | None = None
     ima_openapi_apikey: ApiKey | None = None

@@ -82,6 +82,10 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def chunks(text: str, size: int) -> list[str]:
+    return [piece for part in cut(text, size) if (piece := part.strip())]
+
+
+def cut(text: str, size: int) -> list[str]:
     """All of `text` in pieces of at most `size` characters and of like length, cut at the best break in reach."""
     pieces, start = [], 0
     while (left := len(text) - start) > size:
@@ -91,7 +95,7 @@ def chunks(text: str, size: int) -> list[str]:
         end = min(ends, key=lambda at: abs(at - start - even), default=start + even)
         pieces.append(text[start:end])
         start = end
-    return [piece for part in (*pieces, text[start:]) if (piece := part.strip())]
+    return [*pieces, text[start:]]
 
 
 def fingerprint(*parts: object, length: int = 16) -> str:

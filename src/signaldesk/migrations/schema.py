@@ -1,13 +1,15 @@
 """Every table, gathered from beside the code that owns it. A test holds the migrations to this."""
 
-from signaldesk.chat import inbox, receipts
+from signaldesk.chat import inbox, people, receipts
+from signaldesk.chat.feishu import config as feishu_config
+from signaldesk.chat.feishu import store as feishu
 from signaldesk.core import executors, jobs, lanes
 from signaldesk.core.db import metadata
 from signaldesk.knowledge import store as knowledge
 from signaldesk.llm import store as llm
 from signaldesk.notes.ima import bases
 from signaldesk.notes.jobs import store as notes
-from signaldesk.office import dispatches
+from signaldesk.office import dispatches, notices, weekly
 from signaldesk.office.signals import store as signals
 from signaldesk.office.work import store as work
 from signaldesk.office.work import trace
@@ -24,6 +26,8 @@ __all__ = [
     "bases",
     "dispatches",
     "executors",
+    "feishu",
+    "feishu_config",
     "inbox",
     "jobs",
     "knowledge",
@@ -32,13 +36,16 @@ __all__ = [
     "llm",
     "metadata",
     "notes",
+    "notices",
     "outbox",
+    "people",
     "receipts",
     "runs",
     "signals",
     "sources",
     "terms",
     "trace",
+    "weekly",
     "work",
     "world",
 ]

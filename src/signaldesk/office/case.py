@@ -7,7 +7,7 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from signaldesk.chat.models import Event, Message
+from signaldesk.chat.models import Event, Message, Offer
 from signaldesk.chat.receipts import Scene
 from signaldesk.core.db import Database
 from signaldesk.core.home import Home
@@ -71,6 +71,7 @@ class Reply:
     state: State
     scene: Scene = "execute"
     text: str = ""
+    offer: Offer | None = None
 
 
 # All that a message changes. It runs in the transaction that stores the reply.

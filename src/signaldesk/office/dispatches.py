@@ -105,16 +105,14 @@ class OpenClawChannel:
 
     async def send(self, message: Message) -> Outcome:
         """A try that may have arrived is repeated only while the gateway is sure to know its key."""
-        since = message.checkpoint.get("in_doubt_since") if message.attempt > 1 else None
+        since = message.in_doubt_since
         if since and time.time() - since > _KEY_SECONDS:
             return Unknown("OpenClaw gave no answer, and may have the task. Look there before you retry.")
-        await message.save({"in_doubt_since": since or time.time()})
         admission = await openclaw.send_task(self._gateway, message.key, message.payload["message"])
         if admission.state == "accepted":
             return Sent()
         if admission.state == "unanswered":
-            return Retry(admission.detail)
+            return Retry(admission.detail, in_doubt=True)
         if since and admission.state == "unreachable":  # it will come back with its keys forgotten
             return Unknown(f"An earlier try may have arrived. {admission.detail}")
-        await message.save({"in_doubt_since": since})
         return Failed(admission.detail) if admission.state == "refused" else Retry(admission.detail)

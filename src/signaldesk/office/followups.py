@@ -11,7 +11,7 @@ from signaldesk.chat import inbox, receipts
 from signaldesk.chat.models import Message
 from signaldesk.core.db import lock, now
 from signaldesk.core.errors import SignaldeskError
-from signaldesk.office import gate
+from signaldesk.office import gate, proposals
 from signaldesk.office.case import Case, Reply, Step, saying
 from signaldesk.office.executors.plan import Plan
 from signaldesk.office.language.cues import cue, has, rest
@@ -113,8 +113,13 @@ def _decide(
     for step in path:
         case.trace.add(step, work_item_id=proposal.id)
         trace.log(conn, proposal.trace_id, step, by=message.sender, trace_id=case.trace.id)
-    if proposal.chat != message.chat and proposal.shown_at:
-        receipts.issue(conn, inbox.get(conn, proposal.id).message, "decided", "execute", text)
+    proposals.close(
+        conn, case.say, proposal, path[-1], people.name_of(case.world, message.sender, case.say("somebody"))
+    )
+    # Each chat that saw it, or one that it replaced, hears of it once.
+    for item in {item.chat: item for item in work.lineage(conn, proposal) if item.shown_at}.values():
+        if item.chat != message.chat:
+            receipts.issue(conn, inbox.get(conn, item.id).message, "decided", "execute", text)
     others = [
         f"#{item.id} {item.title}" for item in work.in_state(conn, message.chat, "waiting_manual") if item.shown_at
     ]
@@ -127,13 +132,14 @@ def _load(conn: Connection, case: Case, said: Understood) -> tuple[Any, Plan, Me
         raise _NotNow(_settled(case, proposal))
     if proposal.expires_at < case.event.received_at:
         raise _NotNow(say("already", **_named(proposal), state=say("state_expired")))
-    if not _may(case, said, proposal):
-        names = people.deciders(case.world, proposal.requester)
+    plan = gate.stored_plan(conn, proposal.id)
+    lacks_rank = _confirms(said) and plan.takes_an_approver(case) and not people.is_approver(case.world, message.sender)
+    if lacks_rank or not _may(case, said, proposal):
+        names = proposals.deciders(case, plan, proposal.id, proposal.requester)
         raise _NotNow(say("not_yours", **_named(proposal), names=say.listing(names)))
-    is_seen = people.is_operator(message.sender) or (proposal.shown_at and proposal.shown_at <= case.event.received_at)
-    if _confirms(said) and not is_seen:
+    if _confirms(said) and not proposals.was_seen(conn, proposal, message, case.event.received_at):
         raise _NotNow(say("not_seen", **_named(proposal)))
-    return proposal, gate.stored_plan(conn, proposal.id), inbox.get(conn, proposal.id).message
+    return proposal, plan, inbox.get(conn, proposal.id).message
 
 
 def _meant(conn: Connection, case: Case, said: Understood) -> Any:
@@ -144,21 +150,27 @@ def _meant(conn: Connection, case: Case, said: Understood) -> Any:
     }
     if len(numbers) > 1:
         raise _NotNow(case.say("one_proposal"))
+    forwarded = proposals.forwarded(conn, message)
     for number in numbers:
         item = work.get(conn, number)
-        if item is None or not item.requester or case.viewed_chat not in (None, item.chat):
+        is_theirs = item and (case.viewed_chat in (None, item.chat) or number in (other.id for other in forwarded))
+        if not is_theirs or not item.requester:
             raise _NotNow(case.say("no_such_proposal", name=f"#{number}"))
+        return item
+    if item := proposals.quoted(conn, message):
         return item
     if message.reply_to:
         if (item := work.quoted(conn, message)) is None or not item.requester:
             raise _NotNow(case.say("quoted_no_proposal"))
         return item
     waiting = [item for item in work.in_state(conn, message.chat, "waiting_manual") if item.shown_at]
+    waiting += [item for item in forwarded if item.status == "waiting_manual" and item.chat != message.chat]
+    waiting.sort(key=lambda item: -item.id)
     if said.intent == "followup.revise":
         waiting = called(said.text, waiting) or waiting
     elif not (said.by_model or said.doubt):
         waiting = _by_name(case, text, waiting)
-    recent = work.proposals(conn, message.chat, 5)
+    recent = [*work.proposals(conn, message.chat, 5), *(item for item in forwarded[:5] if item.decided_at)]
     # Sent before the last decision was answered, it is that one said twice, not a second one.
     if twice := [item for item in recent if (item.decided_at or 0) > case.event.received_at]:
         return twice[0]

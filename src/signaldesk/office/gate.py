@@ -8,12 +8,15 @@ from sqlalchemy import Connection
 from signaldesk.chat.models import Message
 from signaldesk.core.db import now
 from signaldesk.core.errors import InputError, SignaldeskError
+from signaldesk.office import notices, proposals
 from signaldesk.office.answers import concerns
 from signaldesk.office.case import Case, Reply, Step
 from signaldesk.office.deciding import policy
+from signaldesk.office.executors.member import MemberPlan
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.executors.project import ProjectPlan
 from signaldesk.office.executors.query import QueryPlan
+from signaldesk.office.executors.report import ReportPlan
 from signaldesk.office.executors.signal import SignalPlan
 from signaldesk.office.executors.source import SourcePlan
 from signaldesk.office.executors.task import TaskPlan
@@ -25,7 +28,10 @@ from signaldesk.rules.models import RuleMatch
 
 PROPOSAL_HOURS = 72
 _STORED: TypeAdapter[Plan] = TypeAdapter(
-    Annotated[ProjectPlan | QueryPlan | SignalPlan | SourcePlan | TaskPlan, Field(discriminator="intent")]
+    Annotated[
+        MemberPlan | ProjectPlan | QueryPlan | ReportPlan | SignalPlan | SourcePlan | TaskPlan,
+        Field(discriminator="intent"),
+    ]
 )
 
 
@@ -53,9 +59,10 @@ async def submit(case: Case, plan: Plan) -> Step:
     try:
         verdict = judge(case, plan, case.message)
     except InputError as error:  # a typo in the policy must lose no message, and let none through
-        reason = case.say("policy_broken", cause=error if case.message.private else "")
-        match = RuleMatch(rule_id="policy-unreadable", decision="review", reason=reason, labels=[], priority=0)
-        verdict = Verdict(**match.model_dump(), matched_rules=[match.rule_id], reasons=[reason], matches=[match])
+        verdict = _waiting("policy-unreadable", case.say("policy_broken", cause=error if case.message.private else ""))
+    may_run = people.is_approver(case.world, case.message.sender) or not plan.takes_an_approver(case)
+    if not may_run and all(match.decision == "keep" for match in verdict.matches):
+        verdict = _waiting("takes-an-approver", case.say("takes_an_approver"))
     if verdict.decision != "keep":
         return lambda conn: hold(conn, case, plan, verdict)
     try:
@@ -80,6 +87,11 @@ async def submit(case: Case, plan: Plan) -> Step:
     return run
 
 
+def _waiting(rule_id: str, reason: str) -> Verdict:
+    match = RuleMatch(rule_id=rule_id, decision="review", reason=reason, labels=[], priority=0)
+    return Verdict(**match.model_dump(), matched_rules=[rule_id], reasons=[reason], matches=[match])
+
+
 def hold(conn: Connection, case: Case, plan: Plan, verdict: Verdict, *, replacing: Any = None, lead: str = "") -> Reply:
     """A plan that does not run now. A proposal never changes: a new one takes its place."""
     say, item_id, message = case.say, case.event.id, case.message
@@ -89,28 +101,24 @@ def hold(conn: Connection, case: Case, plan: Plan, verdict: Verdict, *, replacin
     requester, at = replacing.requester if replacing else message.sender, now(conn)
     waiting = work.in_state(conn, message.chat, "waiting_manual")
     for old in (replacing, *(item for item in waiting if (item.title, item.requester) == (plan.title, requester))):
-        if old:
-            work.move(conn, old.id, ["waiting_manual", "superseded"], superseded_by=item_id)
+        if old and work.move(conn, old.id, ["waiting_manual", "superseded"], superseded_by=item_id):
+            proposals.close(conn, say, old, "superseded", f"#{item_id}")
     plan.accepted(conn, case)
-    approvers = people.deciders(case.world, requester)
+    approvers = proposals.deciders(case, plan, item_id, requester)
     reasons = [match.reason or match.rule_id for match in verdict.matches if match.decision == "review"]
-    text = lines(
-        say("proposal", id=item_id, title=plan.title),
-        plan.show(case),
-        say.section(say("why_it_waits"), reasons or [say("waits_by_default")]),
-        say(
-            "how_to_revise" if isinstance(plan, ProjectPlan) else "how_to_decide",
-            names=say.listing(approvers),
-            hours=PROPOSAL_HOURS,
-        ),
-    )
+    body = lines(plan.show(case), say.section(say("why_it_waits"), reasons or [say("waits_by_default")]))
+    how = "how_to_revise" if isinstance(plan, ProjectPlan) else "how_to_decide"
+    hint = say(how, names=say.listing(approvers), hours=PROPOSAL_HOURS)
+    offer = proposals.offer(say, item_id, plan.title, lines(lead, body), hint)
+    text = lines(offer.title, body, hint)
     case.columns |= {
         "requester": requester,
         "shown_at": at if message.addressed else None,
         "expires_at": at + PROPOSAL_HOURS * 3600,
     }
     work.notify(conn, item_id, approvers, text)
-    return Reply("waiting_manual", "pending", lines(lead, text))
+    proposals.forward(conn, case, requester, offer)
+    return Reply("waiting_manual", "pending", lines(lead, text), offer)
 
 
 def refusal(case: Case, plan: Plan, verdict: Verdict) -> Reply:
@@ -123,6 +131,8 @@ def execute(conn: Connection, case: Case, effect: Effect, item_id: int) -> Done:
     done, found = effect(conn, item_id), []
     if done.task_ids:
         case.world = snapshot.load(conn, case.world)
+        if case.intent == "task.update":
+            notices.take_as_told(conn, case.world, done.task_ids, case.message.sender, case.today)
         found = concerns.after_change(case.world, done.task_ids, case.today, case.say)
     work.record(conn, item_id, {"review": {"state": done.state, "task_ids": done.task_ids, "findings": found}})
     return Done(lines(done.text, case.say.section(case.say("review"), found)), done.state)

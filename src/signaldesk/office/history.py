@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from signaldesk.chat import inbox
+from signaldesk.chat import people as seen
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
 from signaldesk.office.case import Case
@@ -21,7 +22,9 @@ def remember(conn: Connection, case: Case, said: Understood) -> None:
     # 定了，先放5% means little without the question before it, so that is found with it.
     before = None if message.addressed else inbox.before(conn, case.event)
     context = before.text if before and not before.addressed and is_question(plain(before.text[:300])) else ""
-    title, source = f"{people.name_of(case.world, message.sender)} {case.today}", f"{message.chat}#{message.message_id}"
+    met = seen.get(conn, message.sender) if message.channel == "feishu" else None
+    name = people.name_of(case.world, message.sender, (met and met.name) or case.say("somebody"))
+    title, source = f"{name} {case.today}", f"{message.chat}#{message.message_id}"
     knowledge.put(
         conn, [Document(f"message:{case.event.id}", "chat", title, source, message.text, context, message.chat)]
     )

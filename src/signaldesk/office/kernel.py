@@ -2,22 +2,24 @@
 
 import importlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from signaldesk.chat import inbox, receipts
-from signaldesk.chat.models import Answer, Event
-from signaldesk.core.db import Database
+from signaldesk.chat import receipts
+from signaldesk.chat.models import TOAST_SECONDS, Answer, Event
+from signaldesk.core.db import Database, now
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
-from signaldesk.office import dispatches, gate, history
+from signaldesk.office import history
 from signaldesk.office.advisor import Advisor, KeptProviders
 from signaldesk.office.case import Case, Reply
 from signaldesk.office.language import cues
 from signaldesk.office.responding import respond
 from signaldesk.office.understanding import understand
+from signaldesk.office.upkeep import Upkeep
 from signaldesk.office.words import Words, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.work import trace
@@ -31,6 +33,7 @@ class Kernel:
         self._db, self._home, self._settings, self._offline = db, home, settings, offline
         self._providers = KeptProviders()
         self._world = snapshot.World()
+        self.tidy = Upkeep(db, settings).run
 
     def warm_up(self) -> None:
         """A server does at its start what would otherwise hold up its first messages."""
@@ -72,7 +75,7 @@ class Kernel:
             steps.add("reply" if text else "silent", scene=reply.scene)
             steps.write(conn)
             self._world = case.world
-            return _answer(conn, event, case.intent, Reply(reply.state, reply.scene, text))
+            return _answer(conn, event, case.intent, replace(reply, text=text))
 
         return finish
 
@@ -82,36 +85,6 @@ class Kernel:
         # A cause may name files and servers, which a group need not see.
         text = lines(self._words()("set_aside", trace=event.trace_id), event.message.private and cause)
         return _answer(conn, event, "ignore", Reply("failed", "error", text if event.message.addressed else ""))
-
-    async def tidy(self) -> None:
-        """Ends what has waited too long, and tells whoever asked for it."""
-
-        def due(conn: Connection) -> tuple[list[Any], list[Any]]:
-            overdue = work.overdue(conn)
-            busy = inbox.waiting_chats(conn) if overdue else []  # a confirmation sent in time may be among those
-            return [item for item in overdue if item.chat not in busy], dispatches.lapsed(conn)
-
-        def end(conn: Connection) -> None:
-            say, (proposals, lapsed) = self._words(), due(conn)
-            for item in proposals:
-                if work.move(conn, item.id, ["waiting_manual", "expired"]):
-                    trace.log(conn, item.trace_id, "expired")
-                    if item.shown_at:
-                        text = say(
-                            "expired",
-                            id=item.id,
-                            title=item.title,
-                            name=item.requester.partition(":")[2],
-                            hours=gate.PROPOSAL_HOURS,
-                        )
-                        receipts.issue(
-                            conn, inbox.get(conn, item.id).message, "expired", "execute", text, item.requester
-                        )
-            for row in lapsed:
-                dispatches.give_up(conn, say, row)
-
-        if any(await self._db.read(due)):
-            await self._db.write(end)
 
     def _words(self) -> Words:
         try:
@@ -126,7 +99,10 @@ def _without_model(case: Case) -> str:
 
 def _answer(conn: Connection, event: Event, intent: str, reply: Reply) -> Answer:
     if reply.text:
-        receipts.issue(conn, event.message, "reply", reply.scene, reply.text)
+        # A click that changed nothing is nobody else's business, if there is still time to tell the clicker alone.
+        is_toast = event.message.kind == "click" and reply.state == "rejected"
+        is_toast &= now(conn) - event.received_at < TOAST_SECONDS
+        receipts.issue(conn, event.message, "reply", reply.scene, reply.text, offer=reply.offer, is_given=is_toast)
     return Answer(
         work_item_id=event.id,
         intent=intent,

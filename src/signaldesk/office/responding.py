@@ -8,7 +8,8 @@ from typing import Any
 
 from signaldesk.office import followups, functions, gate
 from signaldesk.office.case import Case, Step, Unclear, saying
-from signaldesk.office.executors import project, query, signal, source, task_reading
+from signaldesk.office.executors import member, project, query, report, signal, source, task_reading
+from signaldesk.office.language import commands
 from signaldesk.office.language.matching import named_in
 from signaldesk.office.language.numbers import find_budget
 from signaldesk.office.language.orders import task_action
@@ -26,6 +27,13 @@ async def respond(case: Case, said: Understood) -> Step:
 
 
 async def _by_intent(case: Case, said: Understood) -> Step:
+    match said.command:
+        case commands.Binding() as order:
+            return await gate.submit(case, await member.draft(case, order))
+        case commands.Weekly("show"):
+            return await gate.submit(case, query.draft(case, said.text, said.project_ids))
+        case commands.Weekly() as schedule:
+            return await gate.submit(case, report.draft(case, schedule, said.project_ids))
     if said.doubt == "intent" and case.message.addressed and said.intent in ("ignore", "signal.create"):
         said = await _in_context(case, said)
     if said.doubt and case.message.addressed and not said.intent.startswith("followup."):

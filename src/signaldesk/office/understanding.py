@@ -6,11 +6,13 @@ from typing import Any
 
 from signaldesk.office import functions
 from signaldesk.office.case import Case
-from signaldesk.office.language import intents
+from signaldesk.office.language import commands, intents
 from signaldesk.office.language.cues import has
 from signaldesk.office.language.intents import Reading
+from signaldesk.office.language.matching import named_in
 from signaldesk.office.language.orders import Intent, TaskAction
 from signaldesk.office.language.text import clean, holds_others_words, plain
+from signaldesk.office.world import people
 
 _SURE = 0.7
 _LONGEST = 2000  # characters that a plan is drafted from
@@ -33,6 +35,8 @@ class Understood(Reading):
     answers: list[str] = field(default_factory=list)
     task_action: TaskAction | None = None
     by_model: bool = False
+    command: commands.Binding | commands.Weekly | None = None
+    project_ids: list[int] = field(default_factory=list)
 
     @property
     def whole(self) -> str:
@@ -41,7 +45,9 @@ class Understood(Reading):
 
 async def understand(case: Case, question: Any) -> Understood:
     """`question` is the work item of what we last asked this sender, if that is open."""
-    text = clean(case.message.text)
+    text = clean(_with_names(case))
+    if case.message.addressed and (command := _command(case, text)):
+        return command
     found = Understood(**vars(intents.read(text, addressed=case.message.addressed)), text=text)
     if (
         question
@@ -54,6 +60,33 @@ async def understand(case: Case, question: Any) -> Understood:
     ):
         return answer
     return await _by_model(case, found) if found.doubt else found
+
+
+def _with_names(case: Case) -> str:
+    """A person who is mentioned is called what the tables call them. Overheard, an opening mention only hails them."""
+    message = case.message
+    names = {m.name: people.name_of(case.world, f"{message.channel}:{m.id}", m.name) for m in message.mentions}
+    return _replacing(message.text, names) if message.addressed else message.text
+
+
+def _replacing(text: str, names: dict[str, str]) -> str:
+    mention = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return re.sub(f"@({mention})", lambda found: names[found[1]], text)
+
+
+def _command(case: Case, text: str) -> Understood | None:
+    message, world = case.message, case.world
+    if message.channel == "feishu":
+        marked = _replacing(message.text, {mention.name: commands.MENTION for mention in message.mentions})
+        if binding := commands.binding(clean(marked), [member.name for member in world.members]):
+            return Understood("member.bind", text=text, command=binding)
+    if not has("weekly", text[:100]):
+        return None
+    projects = named_in(text[:100], world.projects, lambda project: project.name)
+    if (order := commands.weekly(plain(text), [project.name for project in projects])) is None:
+        return None
+    intent: Intent = "query.read_only" if order.action == "show" else "report.schedule"
+    return Understood(intent, text=text, command=order, project_ids=[project.id for project in projects])
 
 
 def _answer(found: Understood, asked: dict[str, Any], names: list[str]) -> Understood | None:
@@ -108,6 +141,8 @@ async def _by_model(case: Case, found: Understood) -> Understood:
     read = await advisor.ask(functions.CLASSIFY, message=text)
     if read is None and found.doubt == "intent":
         return found
+    if read and read.intent in ("member.bind", "report.schedule"):  # those have only their fixed forms
+        read = None
     if read is None or read.confidence < _SURE or (holds_others_words(text) and read.intent not in _HARMLESS):
         return Understood("ignore", "intent", text=found.text)
     if read.intent == "ignore" or not (case.message.addressed or read.intent == "signal.create"):

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from sqlalchemy import Connection
+
 from signaldesk.core.lanes import Lane
 
 
@@ -17,11 +19,15 @@ class Message:
     checkpoint: dict[str, Any]
     save: Callable[[object], Awaitable[None]]
     lane: Lane
+    # When the first try began that may have arrived without our knowing.
+    in_doubt_since: float | None
 
 
 @dataclass(frozen=True)
 class Sent:
     receipt: dict[str, Any] | None = None
+    # Runs in the transaction that marks it sent, and is given the row's id.
+    record: Callable[[Connection, int], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,9 @@ class Retry:
     error: str
     # The least wait, in seconds. The outbox's own back-off may be longer.
     after: float = 0
+    in_doubt: bool = False  # this try may have arrived
+    # The cause is sure to pass, so the send is never given up.
+    patient: bool = False
 
 
 @dataclass(frozen=True)

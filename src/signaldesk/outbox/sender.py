@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -33,6 +35,12 @@ class Sender:
         self, db: Database, home: Home, executor_id: str, channels: Callable[[], Mapping[str, Channel]]
     ) -> None:
         self._db, self._home, self._executor_id, self._channels = db, home, executor_id, channels
+        self._woken = asyncio.Event()
+        self._known: tuple[float, Mapping[str, Channel]] = (-math.inf, {})
+
+    def wake(self) -> None:
+        """Something was enqueued in this process. `keep_draining` finds the rest by polling."""
+        self._woken.set()
 
     async def deliver(self, ids: Collection[int]) -> None:
         """Try these sends now, and again for as long as they are soon due."""
@@ -57,7 +65,8 @@ class Sender:
 
         async def drain(channels: Mapping[str, Channel], head: Any) -> None:
             try:
-                await self._drain(channels, head)
+                if await self._drain(channels, head):
+                    self.wake()  # a row may have come just as the lane was found empty
             except SignaldeskError as error:
                 log.warning("%s", error)
             finally:
@@ -65,11 +74,14 @@ class Sender:
 
         async with asyncio.TaskGroup() as group:
             while True:
+                self._woken.clear()
                 channels, heads = await self._waiting()
                 for head in heads:
                     if head.due <= 0 and (head.channel, head.destination) not in draining:
                         draining[head.channel, head.destination] = group.create_task(drain(channels, head))
-                await asyncio.sleep(_POLL_SECONDS)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min([_POLL_SECONDS, *(head.due for head in heads if head.due > 0)])):
+                        await self._woken.wait()
 
     async def has_work(self) -> bool:
         return bool((await self._waiting())[1])
@@ -77,11 +89,13 @@ class Sender:
     async def _waiting(self) -> tuple[Mapping[str, Channel], list[Any]]:
         try:
             heads = await self._db.read(store.heads)
-            channels = self._channels() if heads else {}
+            if heads and time.monotonic() - self._known[0] > _POLL_SECONDS:
+                self._known = time.monotonic(), await asyncio.to_thread(self._channels)
         except SignaldeskError as error:  # the database, or a half-edited .env
             log.warning("%s", error)
             await asyncio.sleep(10 * _POLL_SECONDS)
             return {}, []
+        channels = self._known[1]
         return channels, [head for head in heads if head.channel in channels]
 
     async def _drain(self, channels: Mapping[str, Channel], head: Any, up_to: float = float("inf")) -> bool:
@@ -100,18 +114,25 @@ async def _try(lane: lanes.Lane, channel: Channel, row: Any) -> None:
         await lane.commit(lambda conn: store.update(conn, row.id, checkpoint=checkpoint), durable=True)
 
     def cut_short(error: str) -> Outcome:
-        return Retry(error) if channel.repeatable else Unknown(f"It may or may not have arrived. {error}")
+        return (
+            Retry(error, in_doubt=True) if channel.repeatable else Unknown(f"It may or may not have arrived. {error}")
+        )
 
-    attempts = row.attempts
+    def begin(conn: Connection) -> None:
+        """In doubt from here on, should the process die."""
+        store.update(conn, row.id, status="sending", attempts=attempts, in_doubt_since=doubt or now(conn))
+
+    attempts, doubt = row.attempts, row.in_doubt_since
     if row.status == "sending" and (attempts >= _MOST_ATTEMPTS or not channel.repeatable):
         outcome = cut_short("Its process was stopped while sending.")
     else:
-        await lane.rested()
+        if channel.interval:
+            await lane.rested()
         attempts += 1
-        await lane.commit(lambda conn: store.update(conn, row.id, status="sending", attempts=attempts), durable=True)
+        await lane.commit(begin, durable=True)
         try:
             outcome = await channel.send(
-                Message(row.destination, row.key, row.payload, attempts, row.checkpoint or {}, save, lane)
+                Message(row.destination, row.key, row.payload, attempts, row.checkpoint or {}, save, lane, doubt)
             )
         except lanes.TakenOver:
             raise
@@ -119,8 +140,13 @@ async def _try(lane: lanes.Lane, channel: Channel, row: Any) -> None:
             outcome = cut_short(explain(error))
 
     def record(conn: Connection) -> None:
-        store.update(conn, row.id, **_after(outcome, attempts, now(conn)))
-        lane.rest(conn, channel.interval)
+        may_have_arrived = isinstance(outcome, Unknown) or (isinstance(outcome, Retry) and outcome.in_doubt)
+        cleared = {} if may_have_arrived else {"in_doubt_since": doubt}
+        store.update(conn, row.id, **_after(outcome, attempts, now(conn)), **cleared)
+        if isinstance(outcome, Sent) and outcome.record:
+            outcome.record(conn, row.id)
+        if channel.interval:
+            lane.rest(conn, channel.interval)
 
     await lane.commit(record)
 
@@ -129,8 +155,9 @@ def _after(outcome: Outcome, attempts: int, at: float) -> dict[str, Any]:
     match outcome:
         case Sent(receipt):
             return {"status": "sent", "last_error": None, "receipt": receipt}
-        case Retry(error, after) if attempts < _MOST_ATTEMPTS:
-            return {"status": "retrying", "last_error": error, "due_at": at + max(after, backoff(attempts))}
+        case Retry(error, after, patient=patient) if patient or attempts < _MOST_ATTEMPTS:
+            waiting = {"status": "retrying", "last_error": error, "due_at": at + max(after, backoff(attempts))}
+            return waiting | ({"attempts": min(attempts, _MOST_ATTEMPTS // 2)} if patient else {})
         case Retry(error) | Failed(error):
             return {"status": "failed", "last_error": error}
         case Unknown(error):

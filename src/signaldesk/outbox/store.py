@@ -23,6 +23,7 @@ outbox = sa.Table(
     sa.Column("last_error", sa.Text),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("due_at", sa.Double, nullable=False),
+    sa.Column("in_doubt_since", sa.Double),
     sa.Column("checkpoint", Json),
     sa.Column("receipt", Json),
     sa.Column("payload", Json, nullable=False),
@@ -32,6 +33,16 @@ outbox = sa.Table(
 
 _SENDS = sa.select(*(outbox.c[name] for name in Send.model_fields))
 _IS_UNFINISHED = outbox.c.status.in_(UNFINISHED)
+_UPDATE = outbox.update().where(outbox.c.id == sa.bindparam("send"))
+_IDENTITY = ("channel", "destination", "key")
+_ID = sa.select(outbox.c.id).where(*(outbox.c[name] == sa.bindparam(name) for name in _IDENTITY))
+_OLDEST = sa.select(sa.func.min(outbox.c.id)).where(_IS_UNFINISHED)
+_HEAD = sa.select(outbox).where(
+    outbox.c.id == _OLDEST.where(*(outbox.c[name] == sa.bindparam(name) for name in _IDENTITY[:2])).scalar_subquery()
+)
+_HEADS = sa.select(
+    *outbox.c["id", "channel", "destination"], (outbox.c.due_at - sa.bindparam("now")).label("due")
+).where(outbox.c.id.in_(_OLDEST.group_by(outbox.c.channel, outbox.c.destination)))
 
 
 def enqueue(conn: Connection, channel: str, destination: str, key: str, subject: str, payload: object) -> int:
@@ -39,11 +50,27 @@ def enqueue(conn: Connection, channel: str, destination: str, key: str, subject:
     at = now(conn)
     fresh = {"subject": subject, "payload": payload, "status": "pending", "attempts": 0, "due_at": at}
     identity = {"channel": channel, "destination": destination, "key": key}
-    insert = upsert(conn, outbox).values(**identity, **fresh, created_at=at)
-    conn.execute(
-        insert.on_conflict_do_update(index_elements=list(identity), set_=fresh, where=outbox.c.status == "failed")
-    )
-    return int(conn.execute(sa.select(outbox.c.id).filter_by(**identity)).scalar_one())
+    insert = upsert(conn, outbox).on_conflict_do_nothing()
+    is_new = conn.execute(insert.returning(outbox.c.id), {**identity, **fresh, "created_at": at}).first()
+    if is_new:
+        return int(is_new.id)
+    conn.execute(outbox.update().filter_by(**identity, status="failed").values(**fresh))
+    return int(conn.execute(_ID, identity).scalar_one())
+
+
+def get(conn: Connection, send_id: int) -> Any:
+    return conn.execute(sa.select(outbox).filter_by(id=send_id)).one()
+
+
+def last_error(conn: Connection, channel: str) -> str | None:
+    """Of the newest send that has one and has not arrived."""
+    stuck = sa.select(outbox.c.last_error).where(outbox.c.status.in_(("retrying", "failed", "unknown")))
+    error: str | None = conn.scalar(stuck.filter_by(channel=channel).order_by(outbox.c.id.desc()).limit(1))
+    return error
+
+
+def find(conn: Connection, channel: str, destination: str, key: str) -> Any:
+    return conn.execute(sa.select(outbox).filter_by(channel=channel, destination=destination, key=key)).first()
 
 
 def retry(conn: Connection, send_id: int) -> None:
@@ -54,7 +81,13 @@ def retry(conn: Connection, send_id: int) -> None:
     if status == "sent":
         raise InputError(f"Send {send_id} has arrived, and is not sent twice.")
     if status != "sending":
-        update(conn, send_id, status="pending", attempts=0, due_at=now(conn))
+        settled = {"in_doubt_since": None} if status == "unknown" else {}
+        update(conn, send_id, status="pending", attempts=0, due_at=now(conn), **settled)
+
+
+def hasten(conn: Connection, channel: str) -> None:
+    """The service is known to be back, so its sends need not sit out their waits."""
+    conn.execute(outbox.update().filter_by(status="retrying", channel=channel).values(due_at=now(conn)))
 
 
 def withdraw(conn: Connection, send_id: int, reason: str) -> None:
@@ -64,21 +97,17 @@ def withdraw(conn: Connection, send_id: int, reason: str) -> None:
 
 
 def update(conn: Connection, send_id: int, **values: object) -> None:
-    conn.execute(outbox.update().where(outbox.c.id == send_id).values(**values))
+    conn.execute(_UPDATE, {"send": send_id, **values})
 
 
 def heads(conn: Connection) -> list[Any]:
     """Each destination's oldest unfinished send, with the seconds until it is `due`. Later ones wait for it."""
-    c = outbox.c
-    oldest = sa.select(sa.func.min(c.id)).where(_IS_UNFINISHED).group_by(c.channel, c.destination)
-    due = (c.due_at - now(conn)).label("due")
-    return list(conn.execute(sa.select(c.id, c.channel, c.destination, due).where(c.id.in_(oldest))))
+    return list(conn.execute(_HEADS, {"now": now(conn)}))
 
 
 def head(conn: Connection, channel: str, destination: str) -> Any:
     """The destination's oldest unfinished send, if it is due."""
-    query = sa.select(outbox).filter_by(channel=channel, destination=destination).where(_IS_UNFINISHED)
-    row = conn.execute(query.order_by(outbox.c.id).limit(1)).first()
+    row = conn.execute(_HEAD, {"channel": channel, "destination": destination}).first()
     return row if row and row.due_at <= now(conn) else None
 
 

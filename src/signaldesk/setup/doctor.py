@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from yarl import URL
 
 from signaldesk.app import App
+from signaldesk.chat.feishu.status import try_login
 from signaldesk.clients import http
 from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal, redact
 from signaldesk.clients.fetcher import fetcher_for
@@ -185,6 +186,14 @@ async def _ima(app: App) -> Finding:
     return ("warning", f"IMA_DAILY_KNOWLEDGE_BASE_ID was not found, so {plan}") if account.base_id else ("ok", plan)
 
 
+async def _feishu(app: App) -> Finding:
+    """It opens no connection, since that would take a share of the running bot's events."""
+    if (feishu := await asyncio.to_thread(app.feishu)) is None:
+        return "skipped", "not configured"
+    tested = await try_login(feishu)
+    return ("failed", tested.error) if tested.error else ("ok", f"the bot '{tested.bot_name}' can sign in")
+
+
 async def _outbox(app: App) -> Finding:
     if stuck := await app.db.read(outbox.count_unsent):
         return "warning", f"{stuck} sends have not arrived. `signaldesk outbox list` says why."
@@ -223,6 +232,7 @@ _SERVICES = {
     "model": _model,
     "notes": _note_model,
     "office": _office,
+    "feishu": _feishu,
     "ima": _ima,
     "outbox": _outbox,
     "dns": _dns,

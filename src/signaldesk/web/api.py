@@ -10,18 +10,24 @@ from starlette.exceptions import HTTPException
 from signaldesk import __version__
 from signaldesk.app import App
 from signaldesk.chat.dispatcher import NoAnswerYet
+from signaldesk.chat.feishu.link import Link
 from signaldesk.core.errors import InputError, NotFound, SignaldeskError, explain
-from signaldesk.web import operation_routes, work_routes, world_routes
+from signaldesk.web import feishu_routes, operation_routes, work_routes, world_routes
 from signaldesk.web.guard import Guard
 from signaldesk.worker.reception import Reception
 
 _STATUSES = ((NotFound, 404), (InputError, 422), (NoAnswerYet, 504), (SignaldeskError, 503), (Exception, 500))
 
 
-def build_api(app: App, reception: Reception, tools: MCPServer, token: str) -> FastAPI:
+def build_api(app: App, reception: Reception, link: Link, tools: MCPServer, token: str) -> FastAPI:
     # No pages for the description: those load scripts from the internet.
     api = FastAPI(title="Signaldesk", version=__version__, docs_url=None, redoc_url=None)
-    for routes in (work_routes.router(app, reception), world_routes.router(app), operation_routes.router(app)):
+    for routes in (
+        work_routes.router(app, reception),
+        world_routes.router(app),
+        feishu_routes.router(app, link),
+        operation_routes.router(app),
+    ):
         api.include_router(routes)
     # The token already keeps out a page that rebinds its name to us, and a proxy may give any Host.
     any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)

@@ -1,4 +1,4 @@
-"""`signaldesk serve`: HTTP, MCP and the lanes in this process, and a worker in another."""
+"""`signaldesk serve`: HTTP, MCP, the Feishu bot and the lanes in this process, and a worker in another."""
 
 import asyncio
 import socket
@@ -45,22 +45,25 @@ def serve(app: App, host: str, port: int, ready: Callable[[str], None]) -> None:
 async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[], None]) -> None:
     async with Reception(app) as reception:
         tools = build_server(app, reception)
-        api = build_api(app, reception, tools, token)
+        (dispatcher, _), link = await reception.open(), await reception.link()
+        api = build_api(app, reception, link, tools, token)
         options = uvicorn.Config(
             api, lifespan="off", ws="none", access_log=False, log_config=None, timeout_graceful_shutdown=_GRACE_SECONDS
         )
         server = _Server(options)
-        dispatcher, _ = await reception.open()
         async with child_worker(app), tools.session_manager.run():
             await asyncio.to_thread(app.kernel.warm_up)
-            serving, upkeep = asyncio.create_task(server.serve([listener])), asyncio.create_task(reception.keep_up())
+            await link.restart()
+            work = server.serve([listener]), reception.keep_up(), link.keep_up()
+            serving, upkeep, bot = tasks = list(map(asyncio.create_task, work))
             try:
                 ready()
-                for ended in (await asyncio.wait([serving, upkeep], return_when=asyncio.FIRST_COMPLETED))[0]:
+                for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                     ended.result()
             finally:
+                bot.cancel()
                 dispatcher.wind_down()
                 server.should_exit = True  # requests under way get their answers
                 await asyncio.wait([serving])
                 upkeep.cancel()
-                await asyncio.wait([upkeep])
+                await asyncio.wait([upkeep, bot])

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from signaldesk.app import App
-from signaldesk.chat.models import Answer, Id, Message, Text
+from signaldesk.chat.models import Answer, Id, Message, Text, from_operator
 from signaldesk.core.errors import InputError
 from signaldesk.core.paging import Page
 from signaldesk.office.language.intents import Reading, read
@@ -40,9 +40,7 @@ def router(app: App, reception: Reception) -> APIRouter:
     routes = APIRouter(prefix="/office")
 
     async def as_operator(text: str) -> Answer:
-        return await reception.ask(
-            Message(channel="operator", chat_id="operator", sender_id="operator", text=text), _WAIT_SECONDS
-        )
+        return await reception.ask(from_operator(text), _WAIT_SECONDS)
 
     @routes.post("/messages")
     async def post_message(posted: Posted) -> Answer:

@@ -10,6 +10,7 @@ from signaldesk.core.errors import explain
 
 if TYPE_CHECKING:
     from signaldesk.chat.dispatcher import Dispatcher
+    from signaldesk.chat.feishu.link import Link
     from signaldesk.chat.models import Answer, Message
     from signaldesk.outbox.sender import Sender
 
@@ -52,6 +53,14 @@ class Reception:
                 )
                 self._parts = dispatcher, app.sender(executor.id)
         return self._parts
+
+    async def link(self) -> "Link":
+        """The Feishu bot, not yet connected."""
+        from signaldesk.chat.feishu.link import Link
+
+        app, (dispatcher, sender) = self._app, await self.open()
+        dispatcher.carriers["feishu"] = link = Link(app.db, dispatcher, app.feishu, app.settings, sender.wake)
+        return link
 
     async def ask(self, message: "Message", wait_seconds: float) -> "Answer":
         dispatcher, sender = await self.open()

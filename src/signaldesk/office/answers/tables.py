@@ -8,13 +8,14 @@ from functools import cached_property
 from sqlalchemy import Connection
 
 from signaldesk.office.answers import concerns
+from signaldesk.office.answers.rows import project_line, risk_line, task_line
 from signaldesk.office.answers.topics import Scope, Topic, skilled
 from signaldesk.office.signals import store as signals
 from signaldesk.office.words import Words, dotted, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.world import people
 from signaldesk.office.world.models import ENDED, Member, Project, Task
-from signaldesk.office.world.snapshot import World, capacity, hours
+from signaldesk.office.world.snapshot import World, capacity
 
 _LEVELS = ("high", "medium", "low")
 
@@ -46,14 +47,7 @@ class Tables:
         return self.scope.projects_in(self.world)
 
     def _task(self, task: Task) -> str:
-        say, place = self.say, f" ({task.project})" if task.project else ""
-        return dotted(
-            f"#{task.id} {task.title}{place}",
-            say(f"status_{task.status}"),
-            task.assignee or say("unassigned"),
-            task.due_date and say("deadline", day=task.due_date),
-            task.status == "blocked" and task.note,
-        )
+        return task_line(task, self.say)
 
     def _list(self, key: str, tasks: list[Task]) -> str:
         if not self.world.tasks:
@@ -63,21 +57,7 @@ class Tables:
         ) or self.say(f"no_{key}")
 
     def _project(self, project: Project) -> str:
-        say, tasks = self.say, self.world.of_project[project.name]
-        left = [task for task in tasks if task.status not in ENDED]
-        blocked, late = (
-            sum(t.status == "blocked" for t in left),
-            sum((t.due_date or date.max) < self.today for t in left),
-        )
-        return dotted(
-            project.name,
-            say(f"status_{project.status}"),
-            say("tasks_done", done=len(tasks) - len(left), count=len(tasks), hours=sum(map(hours, left))),
-            blocked and say("count_blocked", count=blocked),
-            late and say("count_overdue", count=late),
-            say("owner", name=project.owner) if project.owner else say("no_owner"),
-            say("deadline", day=project.deadline) if project.deadline else say("undated"),
-        )
+        return project_line(project, self.world, self.today, self.say)
 
     def _progress(self) -> str:
         if self.scope.tasks or (self.scope.members and not self.scope.projects):
@@ -142,10 +122,7 @@ class Tables:
     def _risks(self) -> str:
         say, world, names = self.say, self.world, {project.name for project in self.scope.projects}
         noted = [risk for risk in world.risks if risk.status == "open" and (not names or risk.project in names)]
-        recorded = [
-            dotted(f"[{say(f'level_{r.level}')}] {r.title}", r.project, r.owner, r.mitigation)
-            for r in sorted(noted, key=lambda risk: _LEVELS.index(risk.level))
-        ]
+        recorded = [risk_line(r, say) for r in sorted(noted, key=lambda risk: _LEVELS.index(risk.level))]
         seen = [
             *concerns.of_projects(self._projects, self.today, say),
             *concerns.of_assignees(world, self._chosen, self.today, say),
@@ -264,7 +241,7 @@ class Tables:
             dotted(
                 f"#{item.id} {item.title}",
                 self.say(f"state_{item.status}"),
-                item.decided_by and people.name_of(self.world, item.decided_by),
+                item.decided_by and people.name_of(self.world, item.decided_by, self.say("somebody")),
             )
             for item in work.proposals(self.conn, self.chat, 10)
         ]

@@ -31,6 +31,10 @@ class Plan(BaseModel):
         """Its groups of `policy.Facts`."""
         return {}
 
+    def takes_an_approver(self, case: Case) -> bool:
+        """Whatever the policy says, and even if the charter names none."""
+        return False
+
     def decisions(self) -> dict[str, object]:
         """By stage, for `decision_records`."""
         return {}

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from signaldesk.chat import inbox
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.text import one_line
-from signaldesk.office import functions
+from signaldesk.office import functions, weekly
 from signaldesk.office.answers import evidence
 from signaldesk.office.answers.tables import Tables
 from signaldesk.office.answers.topics import Scope, scope_of, tasks_called
@@ -33,8 +33,12 @@ class QueryPlan(Plan):
     asker: str
     chat: str
     sees_costs: bool
+    # If it asks for the weekly report, the projects that it names.
+    weekly_on: list[int] | None = None
 
     async def prepare(self, case: Case) -> Effect:
+        if (ids := self.weekly_on) is not None:
+            return lambda conn, item_id: Done(weekly.report(conn, case.world, self.chat, ids, case.today, case.say))
         text = await self._answer(case)
         return lambda conn, item_id: Done(text)
 
@@ -128,7 +132,7 @@ class QueryPlan(Plan):
         return lines(await case.db.read(answer), trouble)
 
 
-def draft(case: Case, text: str) -> QueryPlan:
+def draft(case: Case, text: str, weekly_on: list[int] | None = None) -> QueryPlan:
     message = case.message
     return QueryPlan(
         title=case.say("plan_query", text=one_line(text, 60)),
@@ -136,4 +140,5 @@ def draft(case: Case, text: str) -> QueryPlan:
         asker=message.sender,
         chat=message.chat,
         sees_costs=message.private and people.is_approver(case.world, message.sender),
+        weekly_on=weekly_on,
     )

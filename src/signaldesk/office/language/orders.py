@@ -23,6 +23,8 @@ Intent = Literal[
     "followup.revise",
     "task.update",
     "digest.pick",
+    "member.bind",
+    "report.schedule",
     "ignore",
 ]
 TaskAction = Literal["add", "reassign", "move", "finish", "block", "start", "cancel"]

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from signaldesk.chat.inbox import ingest_events
+from signaldesk.chat.models import Attachment
 from signaldesk.chat.receipts import reply_receipts
 from signaldesk.core.errors import NotFound
 from signaldesk.core.paging import Page, Paging
@@ -25,7 +26,9 @@ class WorkItem(BaseModel):
     sender_id: str
     message_id: str
     reply_to: str | None
+    kind: str = "text"
     text: str
+    attachments: list[Attachment] = []
     mentioned: bool
     intent: str | None
     status: State

@@ -100,6 +100,12 @@ def proposals(conn: Connection, chat: str, most: int) -> Sequence[Any]:
     return conn.execute(query.order_by(_c.shown_at.desc()).limit(most)).all()
 
 
+def lineage(conn: Connection, item: Any) -> list[Any]:
+    """It, and the proposals that it replaced, oldest first."""
+    earlier = conn.execute(sa.select(work_items).filter_by(status="superseded", superseded_by=item.id)).all()
+    return [*(each for old in earlier if old.requester for each in lineage(conn, old)), item]
+
+
 def overdue(conn: Connection) -> Sequence[Any]:
     return conn.execute(sa.select(work_items).where(_c.status == "waiting_manual", _c.expires_at < now(conn))).all()
 

@@ -26,9 +26,20 @@ def member_of(world: World, sender: str) -> Member | None:
     return next((m for m in world.members if not ids.isdisjoint(map(fold, m.chat_ids or [m.name]))), None)
 
 
-def name_of(world: World, sender: str) -> str:
-    member = member_of(world, sender)
-    return member.name if member else sender.partition(":")[2]
+def name_of(world: World, sender: str, stranger: str = "") -> str:
+    """`stranger` stands in for a Feishu id, which means nothing to people."""
+    member, (channel, _, own) = member_of(world, sender), sender.partition(":")
+    return member.name if member else (channel == "feishu" and stranger) or own
+
+
+def feishu_id(member: Member) -> str | None:
+    return next((id_ for id_ in member.chat_ids if id_.startswith("feishu:ou_")), None)
+
+
+def approvers_on_feishu(world: World) -> list[str]:
+    ids = {fold(member.name): feishu_id(member) for member in world.members}
+    found = (ids.get(fold(approver), approver) for approver in world.charter.approvers)
+    return [id_ for id_ in dict.fromkeys(found) if id_ and id_.startswith("feishu:ou_")]
 
 
 def is_approver(world: World, sender: str) -> bool:
@@ -38,11 +49,6 @@ def is_approver(world: World, sender: str) -> bool:
     approvers, member = set(map(fold, world.charter.approvers)), member_of(world, sender)
     others = approvers - {fold(m.name) for m in world.members}
     return bool(member and fold(member.name) in approvers) or not others.isdisjoint(_ids(sender))
-
-
-def deciders(world: World, requester: str) -> list[str]:
-    """The names of those who may confirm this requester's proposal."""
-    return world.charter.approvers or [name_of(world, requester)]
 
 
 def may_confirm(world: World, sender: str, requester: str) -> bool:

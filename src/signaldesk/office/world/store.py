@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Json, lock, metadata, upsert
+from signaldesk.core.db import Json, lock, metadata, now, upsert
 from signaldesk.core.errors import InputError, NotFound, suggest, validated
 from signaldesk.core.text import fold
 from signaldesk.office.world.models import RECORDS, Charter, Kind, Record
@@ -72,6 +72,13 @@ risks = _table(
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("mitigation", sa.Text, nullable=False),
 )
+# Only of tasks that were seen to become done, not those that were entered so.
+task_finishes = sa.Table(
+    "task_finishes",
+    metadata,
+    sa.Column("task_id", sa.Integer, sa.ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("at", sa.Double, nullable=False),
+)
 # One row. The revision is random, so that one which was rolled back is never seen again.
 world = sa.Table(
     "world",
@@ -115,6 +122,10 @@ def get(conn: Connection, kind: Kind, id_: int) -> Record:
     return RECORDS[kind].model_validate(row._asdict())
 
 
+def finished_since(conn: Connection, at: float) -> set[int]:
+    return set(conn.scalars(sa.select(task_finishes.c.task_id).where(task_finishes.c.at >= at)))
+
+
 class Editor:
     """One transaction's changes. It holds the world's lock until that ends."""
 
@@ -154,6 +165,11 @@ class Editor:
             ).one()
             if kind == "members" and before:
                 self._rename_approver(before["name"], row["name"])
+        if kind == "tasks" and row["status"] == "done" != before.get("status", "done"):
+            at = {"at": now(conn)}
+            conn.execute(
+                upsert(conn, task_finishes).values(task_id=id_, **at).on_conflict_do_update(["task_id"], set_=at)
+            )
         if checks_order and row.get("depends_on") and row["depends_on"] != before.get("depends_on"):
             self.check_order()
         return id_

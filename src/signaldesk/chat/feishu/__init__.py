@@ -1,0 +1,1 @@
+"""The Feishu bot: its connection, what it reads and what it sends."""

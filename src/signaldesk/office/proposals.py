@@ -1,0 +1,71 @@
+"""A proposal as people see it: its card, its copy for each approver, and what those say once it has ended."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from signaldesk.chat import receipts
+from signaldesk.chat.models import Button, Message, Offer
+from signaldesk.office.case import Case
+from signaldesk.office.executors.plan import Plan
+from signaldesk.office.words import Words, dotted, lines
+from signaldesk.office.work import store as work
+from signaldesk.office.work.states import State
+from signaldesk.office.world import people
+
+_ABOUT = "proposal:"
+_MOST_FORWARDED = 50
+
+
+def deciders(case: Case, plan: Plan, item_id: int, requester: str) -> list[str]:
+    """The names of those who may confirm it. The operator is named where nobody else could."""
+    world, say = case.world, case.say
+    approvers = world.charter.approvers
+    if not approvers and not plan.takes_an_approver(case):
+        return [people.name_of(world, requester, say("requester"))]
+    is_stuck = not approvers or (case.message.channel == "feishu" and not people.approvers_on_feishu(world))
+    return [say("operator", id=item_id)] if is_stuck else approvers
+
+
+def offer(say: Words, item_id: int, title: str, body: str, hint: str) -> Offer:
+    buttons = [Button(say(verb), f"{say(verb)} #{item_id}", verb == "confirm") for verb in ("confirm", "cancel")]
+    return Offer(f"{_ABOUT}{item_id}", say("proposal", id=item_id, title=title), body, hint, buttons)
+
+
+def forward(conn: Connection, case: Case, requester: str, offered: Offer) -> None:
+    """To each approver in person, except one who is looking at it."""
+    asker = case.say("asked_by", name=people.name_of(case.world, requester, case.say("somebody")))
+    copy = replace(offered, body=lines(asker, offered.body))
+    for approver in people.approvers_on_feishu(case.world) if receipts.can_tell(conn) else ():
+        if approver != case.message.sender or not case.message.addressed:
+            receipts.tell(conn, approver, copy.about, lines(copy.title, copy.body, copy.hint), copy)
+
+
+def close(conn: Connection, say: Words, item: Any, state: State, detail: str = "") -> None:
+    outcome = dotted(say(f"state_{state}"), detail)
+    title = say("proposal_ended", id=item.id, title=item.title, state=say(f"state_{state}"))
+    receipts.close(conn, f"{_ABOUT}{item.id}", title, outcome, is_good=state in ("completed", "dispatched"))
+
+
+def quoted(conn: Connection, message: Message) -> Any:
+    """The one whose card the message replies to."""
+    number = (message.about or "").removeprefix(_ABOUT)
+    return work.get(conn, int(number)) if number.isdecimal() else None
+
+
+def forwarded(conn: Connection, message: Message) -> list[Any]:
+    """Those that its sender was sent in person, newest first. A group is not told of them."""
+    if not (message.private or message.kind == "click"):
+        return []
+    abouts = receipts.offers_to(conn, message.sender, _ABOUT, _MOST_FORWARDED)
+    return [work.get(conn, int(about.removeprefix(_ABOUT))) for about in abouts]
+
+
+def was_seen(conn: Connection, item: Any, message: Message, sent_at: float) -> bool:
+    """On Feishu a proposal is shown when its card arrives, which may be long after it was made."""
+    if people.is_operator(message.sender) or message.kind == "click":
+        return True
+    places = [message.chat, message.sender]
+    times = receipts.offered(conn, f"{_ABOUT}{item.id}", places) if message.channel == "feishu" else [item.shown_at]
+    return any(at and at <= sent_at for at in times)

@@ -1,0 +1,77 @@
+"""What the office does when nobody has said anything: ending what has waited too long, and telling people."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+from signaldesk.chat import inbox, receipts
+from signaldesk.core.db import Database, lock
+from signaldesk.core.errors import InputError
+from signaldesk.core.settings import Settings
+from signaldesk.office import dispatches, gate, notices, proposals, weekly
+from signaldesk.office.words import Words
+from signaldesk.office.work import store as work
+from signaldesk.office.work import trace
+from signaldesk.office.world import people, snapshot
+from signaldesk.office.world import store as world_store
+
+
+class Upkeep:
+    """Any number of processes may do it at once. It takes the write lock only when there is something to write."""
+
+    def __init__(self, db: Database, settings: Callable[[], Settings]) -> None:
+        self._db, self._settings = db, settings
+        self._world = snapshot.World()
+        self._told: tuple[str, date] | None = None  # the revision and day of which everyone has heard
+
+    async def run(self) -> None:
+        try:
+            settings = self._settings()
+        except InputError:  # each message's answer says so, and this can wait
+            return
+        say, today = Words(settings.signaldesk_language), notices.day_of(datetime.now(settings.timezone))
+
+        def is_due(conn: Connection) -> bool:
+            has_news = self._has_news(conn, today)
+            return bool(has_news or _expired(conn) or dispatches.lapsed(conn) or weekly.due(conn))
+
+        def act(conn: Connection) -> None:
+            lock(conn, "upkeep")
+            world = self._world = snapshot.load(conn, self._world)
+            for item in _expired(conn):
+                _expire(conn, world, say, item)
+            for row in dispatches.lapsed(conn):
+                dispatches.give_up(conn, say, row)
+            weekly.send_due(conn, world, settings.timezone, say)
+            if receipts.can_tell(conn):
+                notices.tell(conn, world, today, say)
+
+        if await self._db.read(is_due):
+            await self._db.write(act)
+
+    def _has_news(self, conn: Connection, today: date) -> bool:
+        if (state := (world_store.revision(conn), today)) == self._told or not receipts.can_tell(conn):
+            return False
+        self._world = snapshot.load(conn, self._world)
+        if any(notices.changes(conn, self._world, today)):
+            return True
+        self._told = state
+        return False
+
+
+def _expired(conn: Connection) -> list[Any]:
+    overdue = work.overdue(conn)
+    busy = inbox.waiting_chats(conn) if overdue else []  # a confirmation sent in time may be among those
+    return [item for item in overdue if item.chat not in busy]
+
+
+def _expire(conn: Connection, world: snapshot.World, say: Words, item: Any) -> None:
+    if work.move(conn, item.id, ["waiting_manual", "expired"]):
+        trace.log(conn, item.trace_id, "expired")
+        proposals.close(conn, say, item, "expired")
+        if item.shown_at:
+            name = people.name_of(world, item.requester, say("requester"))
+            text = say("expired", id=item.id, title=item.title, name=name, hours=gate.PROPOSAL_HOURS)
+            receipts.issue(conn, inbox.get(conn, item.id).message, "expired", "execute", text, item.requester)
