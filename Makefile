@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test bench format
+.PHONY: run test bench chaos format
 
 run: .venv/.installed
 	@$(BIN)/signaldesk demo $(if $(FEEDS),--feeds "$(FEEDS)")
@@ -21,6 +21,9 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.terms
 	$(BIN)/python -m benchmarks.office
 	$(BIN)/python -m benchmarks.search $(CMRC)
+
+chaos: .venv/.installed-dev
+	CHAOS_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/chat/feishu/test_chaos.py -k thousand
 
 format: .venv/.installed-dev
 	$(BIN)/ruff check --fix --exit-zero --quiet .

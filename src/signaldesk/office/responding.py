@@ -101,7 +101,7 @@ async def _change(case: Case, said: Understood) -> Step:
 
 async def _converse(case: Case, said: Understood) -> Step:
     say = case.say
-    if not case.message.addressed or (said.talk == "noise" and said.text):
+    if not case.message.addressed or (said.talk == "noise" and said.text.strip("?？")):
         return saying("ignored", "persona", "")
     if said.talk in ("agreement", "withdrawn"):
         waiting = await _waiting(case)

@@ -37,7 +37,9 @@ def subscribe(conn: Connection, chat: str, project_ids: list[int], weekday: int,
     due = datetime.combine(at.date() + timedelta((weekday - at.weekday()) % 7), time(*divmod(minute, 60)), zone)
     due += _WEEK * (due <= at)
     row = {"project_ids": project_ids, "weekday": weekday, "minute": minute, "due_at": due.timestamp()}
-    conn.execute(upsert(conn, weekly_reports).values(chat=chat, **row).on_conflict_do_update(["chat"], set_=row))
+    conn.execute(
+        upsert(conn, weekly_reports).values(chat=chat, **row).on_conflict_do_update(index_elements=["chat"], set_=row)
+    )
     return due
 
 

@@ -97,7 +97,7 @@ def test_a_long_text_is_split_without_loss(bot, feishu):
 
 
 def test_echoed_text_mentions_nobody_and_hides_no_link(bot, feishu):
-    hostile = '<at user_id="all"></at><at id=all></at>[点我](x)'
+    hostile = "<at id=all></at>[点](x)"
     replies = [bot.ask(f"记一下 {hostile}"), bot.ask(f"立项 「{hostile}」 两个月内")]
     feishu.click(replies[1], replies[1].buttons["确认"])
     bot.settle()

@@ -41,7 +41,9 @@ def save(conn: Connection, home: Home, settings: Settings, login: Login) -> None
         "sealed_secret": seal(home, settings, login.app_secret.get_secret_value()),
         "updated_at": now(conn),
     }
-    conn.execute(upsert(conn, integrations).values(type="feishu", **row).on_conflict_do_update(["type"], set_=row))
+    conn.execute(
+        upsert(conn, integrations).values(type="feishu", **row).on_conflict_do_update(index_elements=["type"], set_=row)
+    )
 
 
 def forget(conn: Connection) -> None:

@@ -16,6 +16,9 @@ MENTION = "\ufffc"  # stands for each person who is mentioned
 _NEW_NAME = re.compile(
     r"(?:(?:绑定|关联|登记|\ufffc|我) ?[为成到是]|是?成员|\b(?:as|to)(?: member)? )[ :：]*([^\s\ufffc].{0,19})$"
 )
+_ONESELF = re.compile(
+    r"(?:^|[把将])我(?:自己)?[就是叫设绑加当登]|[定设加记让]我(?!们)|^i(?: am|'m)|(?:bind|make|add) me\b", re.I
+)
 _DAYS = ("一1|mon", "二2|tue", "三3|wed", "四4|thu", "五5|fri", "六6|sat", "日天7|sun")
 _WEEKDAY = re.compile(
     r"(?:周|星期|礼拜)([一二三四五六日天1-7])|\b(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?(?:days?)?\b"
@@ -46,7 +49,7 @@ class Weekly:
 def binding(text: str, members: Sequence[str]) -> Binding | None:
     """Of a text whose mentions are each `MENTION`."""
     text = text.strip("。.!！ ")
-    if len(text) > 100 or re.search("[?？]", text) or not (MENTION in text or re.search(r"(?i)我|\b(?:i|me)\b", text)):
+    if len(text) > 100 or re.search("[?？]", text) or not (MENTION in text or _ONESELF.search(text)):
         return None
     name = max((name for name in members if _holds(text, name)), key=len, default=None)
     if (new := _NEW_NAME.search(text)) and has("binding", text) and not has("approver", text):
@@ -80,8 +83,8 @@ def weekly(text: str, projects: Sequence[str]) -> Weekly | None:
         return None
     if has("weekly_stop", text):
         return Weekly("stop")
-    if not (day or moment or has("weekly_start", text)):
-        return Weekly("show")
+    if not has("weekly_start", text):
+        return None if (day or moment) and "的" not in text else Weekly("show")  # 我周五发周报 is the sender's own plan
     weekday = day and next(n for n, names in enumerate(_DAYS) if (day[1] or day[2]) in names)
     return Weekly("start", weekday, _minute(moment) if moment else None)
 

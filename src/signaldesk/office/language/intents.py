@@ -37,6 +37,8 @@ def read(text: str, *, addressed: bool) -> Reading:
     if not rest(whole, "noise", "thanks", "agreeable", "particle"):
         if addressed and cue("^<soft_yes>(<particle>|的|[!！。. ])*$").search(whole):
             return Reading("followup.confirm")
+        if addressed and has("chatter", whole) and rest(whole, "agreeable", "particle"):
+            return Reading("ignore", talk="chatter")  # 你好 is made of words that are each noise
         return Reading(
             "ignore", talk="thanks" if has("thanks", whole) else "agreement" if has("agreeable", whole) else "noise"
         )

@@ -168,7 +168,9 @@ class Editor:
         if kind == "tasks" and row["status"] == "done" != before.get("status", "done"):
             at = {"at": now(conn)}
             conn.execute(
-                upsert(conn, task_finishes).values(task_id=id_, **at).on_conflict_do_update(["task_id"], set_=at)
+                upsert(conn, task_finishes)
+                .values(task_id=id_, **at)
+                .on_conflict_do_update(index_elements=["task_id"], set_=at)
             )
         if checks_order and row.get("depends_on") and row["depends_on"] != before.get("depends_on"):
             self.check_order()
