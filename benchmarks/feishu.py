@@ -6,18 +6,20 @@ The fake times each acknowledgement from its frame's departure. Its API takes 50
 """
 
 import argparse
+import os
 import random
 import statistics
+import subprocess
 import time
 
 import psutil
 
-from benchmarks.digest import fill
+from benchmarks.digest import article
 from benchmarks.office import CHATS, RATE, messages
 from benchmarks.timing import fresh_desk
 from signaldesk.office.sheets import transfer
 from signaldesk.outbox import store as outbox
-from tests.desk import eventually
+from tests.desk import eventually, program
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
@@ -69,10 +71,17 @@ def replies(desk, feishu, chats, each, floor):
     return f"{seconds:.1f} s, {seconds / floor:.2f} times the floor; {feishu.refusals.total() - refused} throttled"
 
 
-def during_digest(desk, feishu):
+def during_digest(feishu):
     with FakeGReader() as freshrss, FakeModel() as model:
-        fill(freshrss, 1000)
-        run = desk.spawn("run", "--limit", 1000, "--mark-read", **freshrss.settings, **model.settings)
+        for number in range(1000):
+            freshrss.add(f"文章 {number}", feed=number % 10, url=f"https://site.invalid/{number}", html=article())
+        line = [program("signaldesk"), "run", "--limit", "1000", "--mark-read"]
+        run = subprocess.Popen(
+            line,
+            env=os.environ | freshrss.settings | model.settings,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         figures = acknowledgements(feishu, lambda _: run.poll() is None)
         assert run.returncode == 0
     return figures
@@ -97,7 +106,7 @@ def main():
         alone = acknowledgements(feishu, lambda elapsed: elapsed < seconds)
         print(f"| Acknowledgement at {RATE} a second: p50 / p95 / p99 | {alone} |")
         drained(desk)
-        print(f"| The same during a 1,000-article digest | {during_digest(desk, feishu)} |")
+        print(f"| The same during a 1,000-article digest | {during_digest(feishu)} |")
         drained(desk)
         print(f"| Idle again | {idle(server, seconds)} |")
 

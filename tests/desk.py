@@ -135,9 +135,9 @@ class Desk:
     def json(self, *arguments, **options):
         return json.loads(self.cli(*arguments, "--json", **options).stdout)
 
-    def spawn(self, *arguments, **environment):
+    def spawn(self, *arguments):
         process = subprocess.Popen(
-            [program("signaldesk"), *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | environment
+            [program("signaldesk"), *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._started.append(process)
         return process

@@ -38,7 +38,13 @@ def test_the_report_has_the_weeks_news(team):
     team.save("tasks", 5, due_date=team.today - timedelta(1))
     answer = team.say("支付重构周报")
     headings = [line for line in answer.reply.splitlines()[3:] if not line.startswith("- ")]
-    assert answer.intent == "query.read_only" and headings == ["这七天完成的：", "阻塞：", "逾期：", "七天内到期：", "风险："]
+    assert answer.intent == "query.read_only" and headings == [
+        "这七天完成的：",
+        "阻塞：",
+        "逾期：",
+        "七天内到期：",
+        "风险：",
+    ]
     assert "接口联调" in answer.reply and "支付接口设计" not in answer.reply and "会员积分" not in answer.reply
 
 

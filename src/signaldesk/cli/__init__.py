@@ -3,11 +3,11 @@
 import io
 import sys
 
-from signaldesk.core.startup import speed_up_imports
+from signaldesk.core.startup import tune_interpreter
 
 
 def _start() -> None:
-    speed_up_imports()
+    tune_interpreter()
     for stream in (sys.stdout, sys.stderr):
         # A Windows pipe is cp936 or cp1252, which lack most of what a title may hold.
         if isinstance(stream, io.TextIOWrapper):

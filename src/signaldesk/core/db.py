@@ -18,6 +18,7 @@ from sqlalchemy.dialects import sqlite
 from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.home import Home
 from signaldesk.core.text import one_line
+from signaldesk.core.turns import BUSY_SECONDS, Turns
 
 T = TypeVar("T")
 
@@ -30,7 +31,6 @@ metadata = sa.MetaData(
     }
 )
 Json = sa.JSON(none_as_null=True)
-_BUSY_SECONDS = 30
 
 
 class Database:
@@ -46,13 +46,15 @@ class Database:
             json_deserializer=pydantic_core.from_json,
             hide_parameters=True,
             pool_pre_ping=not self.is_sqlite,
-            connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 10},
+            connect_args={"timeout": BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 10},
         )
         sa.event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
-        # SQLite makes waiting writers sleep and poll; threads queue faster on a lock of ours.
+        self._turns = Turns(home.locks / "turns") if self.is_sqlite else None
+        # SQLite's lock has to be polled for; threads queue faster on one of ours.
         self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
         # Its own, so that no commit waits behind slow DNS look-ups.
         self._threads = ThreadPoolExecutor(4, thread_name_prefix="db")
+        self._urgent_thread = ThreadPoolExecutor(1, thread_name_prefix="db-urgent")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -62,13 +64,17 @@ class Database:
             yield conn
 
     @contextmanager
-    def writing(self, *, durable: bool = False) -> Iterator[Connection]:
-        """A transaction. Every commit survives a crash; a `durable` one, a power cut too."""
-        with self._one_writer, self._connection() as conn:
-            if self.is_sqlite:
+    def writing(self, *, durable: bool = False, urgent: bool = False) -> Iterator[Connection]:
+        """A transaction. Every commit survives a crash; a `durable` one, a power cut too.
+
+        An `urgent` one waits only for the transaction that is under way, so keep all of them short.
+        """
+        with nullcontext() if urgent else self._one_writer, self._connection() as conn:
+            if self._turns:
                 driver: Any = conn.connection.driver_connection
                 driver.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-                conn.exec_driver_sql("BEGIN IMMEDIATE")
+                conn.begin()
+                self._turns.begin(driver, urgent=urgent)
             yield conn
             conn.commit()
 
@@ -79,12 +85,12 @@ class Database:
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, call)
 
-    async def write(self, fn: Callable[[Connection], T], *, durable: bool = False) -> T:
+    async def write(self, fn: Callable[[Connection], T], *, durable: bool = False, urgent: bool = False) -> T:
         def call() -> T:
-            with self.writing(durable=durable) as conn:
+            with self.writing(durable=durable, urgent=urgent) as conn:
                 return fn(conn)
 
-        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        return await asyncio.get_running_loop().run_in_executor(self._urgent_thread if urgent else self._threads, call)
 
     def use_write_ahead_log(self) -> None:
         """Lets SQLite be read while it is written. The file remembers it."""
@@ -94,7 +100,10 @@ class Database:
 
     def close(self) -> None:
         self._threads.shutdown()
+        self._urgent_thread.shutdown()
         self.engine.dispose()
+        if self._turns:
+            self._turns.close()
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -103,12 +112,12 @@ class Database:
                 yield conn
         except (sa.exc.IntegrityError, sa.exc.ProgrammingError):
             raise  # our own mistakes, which no operator can mend
-        except sa.exc.DBAPIError as error:
+        except (sa.exc.DBAPIError, sqlite3.OperationalError) as error:
             remedy = (
                 "the disk and the file's permissions" if self.is_sqlite else "SIGNALDESK_DATABASE_URL and the server"
             )
             raise ServiceError(
-                f"The database {self.name} failed: {one_line(str(error.orig), 200)}. Check {remedy}."
+                f"The database {self.name} failed: {one_line(str(getattr(error, 'orig', error)), 200)}. Check {remedy}."
             ) from error
 
 

@@ -2,9 +2,12 @@
 
 import atexit
 import gc
+import sys
 
 
-def speed_up_imports() -> None:
+def tune_interpreter() -> None:
     """Imports make many objects and no garbage, and collecting at exit frees what the system frees anyway."""
     gc.set_threshold(50_000, 10, 10)
     atexit.register(gc.freeze)
+    # A thread in a transaction needs the interpreter back after each statement, and by default waits 5 ms for it.
+    sys.setswitchinterval(0.0005)

@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import suppress
 
-from signaldesk.core.startup import speed_up_imports
+from signaldesk.core.startup import tune_interpreter
 
 
 def main() -> None:
-    speed_up_imports()
+    tune_interpreter()
     from signaldesk.app import App
     from signaldesk.mcp_server.server import build_server
     from signaldesk.worker.reception import Reception

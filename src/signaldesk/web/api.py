@@ -3,9 +3,8 @@
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from mcp.server.mcpserver import MCPServer
-from mcp.server.transport_security import TransportSecuritySettings
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from signaldesk import __version__
 from signaldesk.app import App
@@ -14,12 +13,13 @@ from signaldesk.chat.feishu.link import Link
 from signaldesk.core.errors import InputError, NotFound, SignaldeskError, explain
 from signaldesk.web import feishu_routes, operation_routes, work_routes, world_routes
 from signaldesk.web.guard import Guard
+from signaldesk.web.mcp_route import McpRoute
 from signaldesk.worker.reception import Reception
 
 _STATUSES = ((NotFound, 404), (InputError, 422), (NoAnswerYet, 504), (SignaldeskError, 503), (Exception, 500))
 
 
-def build_api(app: App, reception: Reception, link: Link, tools: MCPServer, token: str) -> FastAPI:
+def build_api(app: App, reception: Reception, link: Link, tools: McpRoute, token: str) -> FastAPI:
     # No pages for the description: those load scripts from the internet.
     api = FastAPI(title="Signaldesk", version=__version__, docs_url=None, redoc_url=None)
     for routes in (
@@ -29,11 +29,7 @@ def build_api(app: App, reception: Reception, link: Link, tools: MCPServer, toke
         operation_routes.router(app),
     ):
         api.include_router(routes)
-    # The token already keeps out a page that rebinds its name to us, and a proxy may give any Host.
-    any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    api.router.routes += tools.streamable_http_app(
-        stateless_http=True, json_response=True, transport_security=any_host
-    ).routes
+    api.router.routes.append(Route("/mcp", tools))
     for kind in (SignaldeskError, HTTPException, RequestValidationError, Exception):
         api.add_exception_handler(kind, _error)
     api.add_middleware(Guard, token=token)

@@ -1,6 +1,7 @@
 """`signaldesk serve`: HTTP, MCP, the Feishu bot and the lanes in this process, and a worker in another."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -9,9 +10,9 @@ import uvicorn
 
 from signaldesk.app import App
 from signaldesk.core.errors import ServiceError
-from signaldesk.mcp_server.server import build_server
 from signaldesk.web.api import build_api
 from signaldesk.web.guard import token_of
+from signaldesk.web.mcp_route import McpRoute
 from signaldesk.worker.child import child_worker
 from signaldesk.worker.reception import Reception
 from signaldesk.worker.stopping import run_until_stopped
@@ -44,18 +45,19 @@ def serve(app: App, host: str, port: int, ready: Callable[[str], None]) -> None:
 
 async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[], None]) -> None:
     async with Reception(app) as reception:
-        tools = build_server(app, reception)
+        tools = McpRoute(app, reception)
         (dispatcher, _), link = await reception.open(), await reception.link()
         api = build_api(app, reception, link, tools, token)
         options = uvicorn.Config(
             api, lifespan="off", ws="none", access_log=False, log_config=None, timeout_graceful_shutdown=_GRACE_SECONDS
         )
         server = _Server(options)
-        async with child_worker(app), tools.session_manager.run():
+        async with child_worker(app):
             await asyncio.to_thread(app.kernel.warm_up)
+            gc.freeze()  # a full collection over all that is loaded would hold up an acknowledgement
             await link.restart()
-            work = server.serve([listener]), reception.keep_up(), link.keep_up()
-            serving, upkeep, bot = tasks = list(map(asyncio.create_task, work))
+            work = server.serve([listener]), reception.keep_up(), link.keep_up(), tools.keep_up()
+            serving, upkeep, bot, mcp = tasks = list(map(asyncio.create_task, work))
             try:
                 ready()
                 for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -66,4 +68,5 @@ async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[]
                 server.should_exit = True  # requests under way get their answers
                 await asyncio.wait([serving])
                 upkeep.cancel()
-                await asyncio.wait([upkeep, bot])
+                mcp.cancel()
+                await asyncio.wait(tasks)

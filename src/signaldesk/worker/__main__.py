@@ -7,9 +7,9 @@ import sys
 if sys.platform != "win32" and os.fork():
     os._exit(0)
 
-from signaldesk.core.startup import speed_up_imports
+from signaldesk.core.startup import tune_interpreter
 
-speed_up_imports()
+tune_interpreter()
 
 from signaldesk.app import App  # noqa: E402
 from signaldesk.worker.loop import work  # noqa: E402

@@ -46,6 +46,6 @@ class Intake:
         async with self._turn:
             if id(message) not in self._stored:
                 batch = list(self._waiting)
-                self._stored |= await self._db.write(lambda conn: commit(conn, batch), durable=True)
+                self._stored |= await self._db.write(lambda conn: commit(conn, batch), durable=True, urgent=True)
                 del self._waiting[: len(batch)]
             return self._stored.pop(id(message))
