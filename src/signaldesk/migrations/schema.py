@@ -13,7 +13,7 @@ from signaldesk.office.work import store as work
 from signaldesk.office.work import trace
 from signaldesk.office.world import store as world
 from signaldesk.outbox import store as outbox
-from signaldesk.reader import ledger
+from signaldesk.reader import feedback, ledger
 from signaldesk.reader.extraction import articles
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.sources import store as sources
@@ -24,6 +24,7 @@ __all__ = [
     "bases",
     "dispatches",
     "executors",
+    "feedback",
     "inbox",
     "jobs",
     "knowledge",

@@ -1,6 +1,7 @@
 """A decided item, as a payload holds it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from signaldesk.core.settings import Language
 from signaldesk.core.text import one_line
@@ -25,6 +26,7 @@ def build(
     rank: int,
     extracted_path: str,
     copies: Sequence[OtherReport] = (),
+    standing: Mapping[str, Any] | None = None,
 ) -> OpenClawCandidateInput:
     # An item without a summary says so. Nothing is made up to fill the gap.
     summary = result.summary or Summary(
@@ -40,6 +42,7 @@ def build(
     )
     return OpenClawCandidateInput(
         **summary.model_dump(),
+        **(standing or {}),
         item_id=item.item_id,
         rank=rank,
         decision=verdict.decision,

@@ -93,7 +93,19 @@ class OtherReport(BaseModel):
     source_name: str
 
 
-class OpenClawCandidateInput(Summary):
+class Standing(BaseModel):
+    """What ranking found, beyond the rules' verdict. It is enough to rank a candidate among those of other runs."""
+
+    why: list[str] = []
+    interests: list[str] = []
+    # From -1, like what the user dismissed, to 1, like what they picked; and the terms that make it so.
+    affinity: float = 0
+    affinity_terms: list[str] = []
+    # The best candidate that reports the same event, unless this is it.
+    same_event_as: str | None = None
+
+
+class OpenClawCandidateInput(Standing, Summary):
     item_id: str
     rank: int
     decision: Decision

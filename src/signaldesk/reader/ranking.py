@@ -1,20 +1,104 @@
-"""The order of a digest."""
+"""The one order of payloads and digests, and the words for it."""
 
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from signaldesk.core.settings import Language
+from signaldesk.core.text import fold
+from signaldesk.reader import events
 from signaldesk.reader.filtering import Criteria
-from signaldesk.reader.models import Item, Summary
-from signaldesk.rules.models import FilterDecisionResult
+from signaldesk.reader.models import OpenClawCandidateInput as Candidate
+from signaldesk.reader.taste import Taste, affinity
 from signaldesk.rules.operators import mentions
 
+# In units of one interest matched, which is also the worth of a second source.
+_FULL_AFFINITY = 3
+_WORTH_KEEPING = 0.25
+_WORDS = {
+    "priority": {"zh": "规则优先级 {}", "en": "Rule priority {}"},
+    "interests": {"zh": "你的兴趣：{}", "en": "Your interests: {}"},
+    "sources": {"zh": "{} 个来源报道", "en": "Reported by {} sources"},
+    "picked": {"zh": "像你精选过的：{}", "en": "Like what you picked: {}"},
+    "dismissed": {"zh": "像你略过的：{}", "en": "Like what you dismissed: {}"},
+    "and": {"zh": "、", "en": ", "},
+}
+_MOST_NAMED = 5
 
-def merit(item: Item, summary: Summary | None, verdict: FilterDecisionResult, criteria: Criteria) -> tuple[float, ...]:
-    """Higher is better. Each element decides only among items that are equal in those before it."""
-    summary, context = criteria.tidy(summary), criteria.context
-    interests = (*context.interest_topics, *context.interest_keywords)
-    about = [summary.title, *summary.keywords, *summary.topics] if summary else [item.title]
-    return (
-        verdict.decision == "keep",
-        verdict.priority,
-        len({criteria.vocabulary.key(term) for term in interests if mentions(about, term)}),
-        bool(summary and summary.worth_keeping),
-        item.published_at.timestamp() if item.published_at else 0,
+
+@dataclass(frozen=True)
+class Ranked:
+    lead: Candidate
+    # Separate reports of the same event, best first.
+    others: list[Candidate]
+
+
+def appraised(candidate: Candidate, criteria: Criteria, taste: Taste) -> Candidate:
+    """With what the user's interests and feedback make of it, which later rankings need not look up again."""
+    words, context = criteria.vocabulary, criteria.context
+    terms = words.with_aliases(words.tidy([*candidate.keywords, *candidate.topics]).values())
+    about, wanted = [candidate.title, *terms], [*context.interest_topics, *context.interest_keywords]
+    matched = [term for term in wanted if mentions(about, term)] if mentions(about, wanted) else []
+    strength, shared = affinity(candidate, taste, words)
+    interests = {words.key(term): words.name(term) for term in matched}
+    return candidate.model_copy(
+        update={"interests": list(interests.values()), "affinity": strength, "affinity_terms": shared}
     )
+
+
+def in_order(candidates: Sequence[Candidate], language: Language) -> list[Candidate]:
+    """Best first, each with its `why` and `same_event_as` brought up to date. Equals keep their order."""
+    unique = list({candidate.item_id: candidate for candidate in candidates}.values())
+    event_of = events.group(unique)
+    reports: dict[int, list[Candidate]] = {}
+    for event, candidate in zip(event_of, unique, strict=True):
+        reports.setdefault(event, []).append(candidate)
+    sources = {event: _count_sources(members) for event, members in reports.items()}
+    leads: dict[int, str] = {}
+    ordered = []
+    for event, one in sorted(
+        zip(event_of, unique, strict=True), key=lambda pair: _merit(pair[1], sources[pair[0]]), reverse=True
+    ):
+        update = {"why": _why(one, sources[event], language), "same_event_as": leads.get(event)}
+        ordered.append(one.model_copy(update=update))
+        leads.setdefault(event, one.item_id)
+    return ordered
+
+
+def stories(candidates: Sequence[Candidate], language: Language) -> list[Ranked]:
+    """The candidates of one or several runs, best first, with the reports of one event under the best of them."""
+    found: dict[str, Ranked] = {}
+    for candidate in in_order(candidates, language):
+        if candidate.same_event_as is None:
+            found[candidate.item_id] = Ranked(candidate, [])
+        else:
+            found[candidate.same_event_as].others.append(candidate)
+    return list(found.values())
+
+
+def _count_sources(reports: Iterable[Candidate]) -> int:
+    return len({fold(copy.source_name) or copy.url for one in reports for copy in (one, *one.also_reported_by)})
+
+
+def _merit(one: Candidate, sources: int) -> tuple[float, ...]:
+    """Higher is better. The rules come first, so that nothing learnt can outweigh them."""
+    appeal = (
+        math.log2(1 + len(one.interests))
+        + math.log2(sources)
+        + _FULL_AFFINITY * one.affinity
+        + _WORTH_KEEPING * one.worth_keeping
+    )
+    return one.decision == "keep", one.priority, appeal, one.published_at.timestamp() if one.published_at else 0
+
+
+def _why(one: Candidate, sources: int, language: Language) -> list[str]:
+    def listed(terms: list[str]) -> str:
+        return _WORDS["and"][language].join(terms[:_MOST_NAMED])
+
+    facts = {
+        "priority": str(one.priority),
+        "interests": listed(one.interests),
+        "sources": str(sources) if sources > 1 else "",
+        "picked" if one.affinity > 0 else "dismissed": listed(one.affinity_terms),
+    }
+    return [_WORDS[name][language].format(value) for name, value in facts.items() if value]

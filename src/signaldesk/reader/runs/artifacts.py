@@ -28,6 +28,7 @@ _BRIEF_FIELDS = {
     "published_at",
     "summarizer",
     "also_reported_by",
+    "same_event_as",
 }
 
 

@@ -1,9 +1,12 @@
 """Everything that a run fixes when it is created, so that resuming it gives the same digest."""
 
+from pydantic import Field
+
 from signaldesk.core.settings import Language
 from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.runs.models import RunOptions
 from signaldesk.reader.sources.models import FeedAddress
+from signaldesk.reader.taste import Taste
 
 
 class RunInputs(Criteria):
@@ -18,3 +21,4 @@ class RunInputs(Criteria):
     language: Language
     instructions: str
     max_article_chars: int
+    taste: Taste = Field(default_factory=dict)

@@ -12,7 +12,7 @@ from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
-from signaldesk.reader import filtering
+from signaldesk.reader import feedback, filtering
 from signaldesk.reader.runs import artifacts, store
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import RunOptions
@@ -41,6 +41,7 @@ def prepare(
     criteria = filtering.load_criteria(home, language, context=context, rules=rules)
     with db.reading() as conn:
         addresses = [a for given in feeds for a in subscriptions.resolve(home, given)] or feed_store.addresses(conn)
+        taste = feedback.current_taste(conn, criteria.vocabulary)
     inputs = RunInputs(
         options=options,
         since=_since(options.since, settings.timezone) if options.since else None,
@@ -51,6 +52,7 @@ def prepare(
         language=language,
         instructions=load_instructions(home, language, prompt),
         max_article_chars=settings.llm_max_article_chars,
+        taste=taste,
         **dict(criteria),
     )
     if not inputs.feeds and not inputs.uses_server:

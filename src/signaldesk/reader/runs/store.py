@@ -46,7 +46,7 @@ run_items = sa.Table(
     sa.Column("summarized", Json),
     sa.Column("cached", sa.Boolean, nullable=False),
     sa.Column("verdict", Json),
-    sa.Column("merit", Json),
+    sa.Column("merit", Json),  # its `Standing`, fixed with its rank
     sa.Column("outcome", sa.Text),
     sa.Column("reason", sa.Text),
     sa.Column("rank", sa.Integer),
@@ -141,6 +141,20 @@ def items(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) ->
             sa.select(run_items).where(run_items.c.run_id == run_id, *conditions).order_by(run_items.c.position)
         )
     )
+
+
+def latest_delivered(conn: Connection, most: int) -> list[Any]:
+    """Rows of the newest payloads. An item that several runs delivered comes once for each."""
+    rows: list[Any] = []
+    for run_id in conn.scalars(
+        sa.select(runs.c.id).where(runs.c.payload_at > 0).order_by(runs.c.payload_at.desc())
+    ).all():
+        # By position, since the top ranks are no fair sample.
+        query = sa.select(run_items).where(run_items.c.run_id == run_id, run_items.c.rank.is_not(None))
+        rows += conn.execute(query.order_by(run_items.c.position).limit(most - len(rows)))
+        if len(rows) == most:
+            break
+    return rows
 
 
 def count(conn: Connection, run_id: str, condition: sa.ColumnElement[bool]) -> int:

@@ -1,6 +1,7 @@
 """A run's status, payload and report, built from its rows."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -62,13 +63,18 @@ def payload(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int
     """With `most`, only that many candidates from rank `after` + 1 on."""
     rank = store.run_items.c.rank
     ranked = store.items(conn, run.id, rank > after if most is None else rank.between(after + 1, after + most))
+    best_first = with_copies(conn, home, run.id, sorted(ranked, key=lambda row: row.rank))
+    return Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=best_first)
+
+
+def with_copies(conn: Connection, home: Home, run_id: str, rows: Iterable[Any]) -> list[OpenClawCandidateInput]:
+    """The candidate of each of a run's rows."""
     copies = defaultdict(list)
-    for row in store.items(conn, run.id, store.run_items.c.duplicate_of.is_not(None)):
+    for row in store.items(conn, run_id, store.run_items.c.duplicate_of.is_not(None)):
         copies[row.duplicate_of].append(
             OtherReport(item_id=row.item_id, url=row.item["url"], source_name=row.item["source_name"])
         )
-    best_first = [candidate(home, row, copies[row.item_id]) for row in sorted(ranked, key=lambda row: row.rank)]
-    return Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=best_first)
+    return [candidate(home, row, copies[row.item_id]) for row in rows]
 
 
 def candidate(home: Home, row: Any, copies: list[OtherReport]) -> OpenClawCandidateInput:
@@ -77,9 +83,10 @@ def candidate(home: Home, row: Any, copies: list[OtherReport]) -> OpenClawCandid
         Summarized.model_validate(row.summarized),
         FilterDecisionResult.model_validate(row.verdict),
         reason=row.reason,
-        rank=row.rank,
+        rank=row.rank or 0,
         extracted_path=str(home.run_folder(row.run_id) / layout.extracted(row.position)),
         copies=copies[:_MOST_OTHER_REPORTS],
+        standing=row.merit,
     )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -11,8 +12,9 @@ from signaldesk.clients.greader import GReader
 from signaldesk.core import jobs
 from signaldesk.core.db import lock, now
 from signaldesk.core.errors import ServiceError, explain
-from signaldesk.reader import ledger
-from signaldesk.reader.runs import artifacts, store
+from signaldesk.reader import ledger, ranking
+from signaldesk.reader.models import OpenClawCandidateInput, Standing
+from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.indexing import index_run
 from signaldesk.reader.runs.stages import duplicates
 from signaldesk.reader.runs.stages.run import Run
@@ -20,14 +22,32 @@ from signaldesk.reader.runs.store import run_items
 from signaldesk.reader.sources.server import Server
 
 _MOST_COMPLETED = 50
+_DELIVERED = ("keep", "review")
 
 
 async def build_delivery_payload(run: Run) -> None:
-    await run.attempt.commit(lambda conn: _finalise(conn, run), durable=run.inputs.options.mark_read)
+    # Ranked beforehand, so that no other writer waits for it.
+    expected = await run.db.read(lambda conn: _delivered(conn, run))
+    ranks = await asyncio.to_thread(_ranks, run, expected)
+    await run.attempt.commit(lambda conn: _finalise(conn, run, ranks), durable=run.inputs.options.mark_read)
     await asyncio.to_thread(artifacts.write_missing, run.db, run.home, run.id)
 
 
-def _finalise(conn: Connection, run: Run) -> None:
+def _delivered(conn: Connection, run: Run) -> dict[int, OpenClawCandidateInput]:
+    rows = store.items(conn, run.id, run_items.c.outcome.in_(_DELIVERED))
+    return dict(zip((row.position for row in rows), views.with_copies(conn, run.home, run.id, rows), strict=True))
+
+
+def _ranks(run: Run, by_position: dict[int, OpenClawCandidateInput]) -> dict[int, dict[str, Any]]:
+    positions = {one.item_id: position for position, one in by_position.items()}
+    appraised = [ranking.appraised(one, run.inputs, run.inputs.taste) for one in by_position.values()]
+    return {
+        positions[one.item_id]: {"rank": rank, "merit": one.model_dump(include=set(Standing.model_fields))}
+        for rank, one in enumerate(ranking.in_order(appraised, run.inputs.language), 1)
+    }
+
+
+def _finalise(conn: Connection, run: Run, ranks: dict[int, dict[str, Any]]) -> None:
     """One transaction consumes the items and fixes the payload, which holds only the items won."""
     state, c = store.get(conn, run.id), run_items.c
     if state.payload_at is not None:
@@ -35,13 +55,11 @@ def _finalise(conn: Connection, run: Run) -> None:
     if run.inputs.options.mark_read:
         _consume(conn, run)
     error = c.summarized["error"].as_string().label("error")
-    rows = conn.execute(
-        sa.select(c.position, c.outcome, c.merit, error).where(c.run_id == run.id).order_by(c.position)
-    ).all()
-    delivered = sorted(
-        (row for row in rows if row.outcome in ("keep", "review")), key=lambda row: row.merit, reverse=True
-    )
-    store.save(conn, run_items, run.id, {row.position: {"rank": rank} for rank, row in enumerate(delivered, 1)})
+    rows = conn.execute(sa.select(c.position, c.outcome, error).where(c.run_id == run.id)).all()
+    delivered = [row for row in rows if row.outcome in _DELIVERED]
+    if {row.position for row in delivered} != ranks.keys():  # another run won some
+        ranks = _ranks(run, _delivered(conn, run))
+    store.save(conn, run_items, run.id, ranks)
     counts = {**Counter(row.outcome for row in rows), "summaries_failed": sum(bool(row.error) for row in delivered)}
     store.update(conn, run.id, payload_at=now(conn), stats=state.stats | counts)
 
@@ -49,7 +67,7 @@ def _finalise(conn: Connection, run: Run) -> None:
 def _consume(conn: Connection, run: Run) -> None:
     lock(conn, "ledger")
     c, at = run_items.c, now(conn)
-    story = sa.case((c.outcome.in_(("keep", "review")), c.story)).label("story")
+    story = sa.case((c.outcome.in_(_DELIVERED), c.story)).label("story")
     rows = conn.execute(
         sa.select(c.item_id, c.run_id, c.feed, story, c.remote_id).where(c.run_id == run.id, store.IS_OURS)
     ).all()

@@ -6,7 +6,6 @@ from typing import Any
 from signaldesk.reader import candidates
 from signaldesk.reader.filtering import judge
 from signaldesk.reader.models import Article, Summarized
-from signaldesk.reader.ranking import merit
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages.run import Run
 
@@ -22,7 +21,6 @@ def _decide(run: Run, row: Any) -> dict[str, Any]:
     verdict = judge(run.inputs, item, Article.model_validate(row.article), result)
     return {
         "verdict": verdict,
-        "merit": merit(item, result.summary, verdict, run.inputs),
         "outcome": verdict.decision,
         "reason": candidates.reason(verdict, run.inputs.language),
     }
