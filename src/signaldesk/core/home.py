@@ -130,6 +130,18 @@ class Home:
     def knowledge_base(self) -> Path:
         return self.root / "knowledge-base"
 
+    @property
+    def picked_notes(self) -> Path:
+        return self.knowledge_base / "picks"
+
+    @property
+    def editions(self) -> Path:
+        return self.root / "outputs" / "digests"
+
+    @property
+    def schedule(self) -> Path:
+        return self.root / "configs" / "schedule.json"
+
     def note_job_folder(self, job_id: str) -> Path:
         return self.root / "outputs" / "freshrss" / "article_summary_jobs" / job_id
 

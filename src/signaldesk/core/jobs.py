@@ -35,6 +35,8 @@ class Kind(StrEnum):
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
+CANCELLED = "Cancelled on request."
+_LISTENER = "job_ended"
 
 jobs = sa.Table(
     "jobs",
@@ -122,13 +124,19 @@ def resume(conn: Connection, job_id: str, placement: Placement) -> None:
 
 def end(conn: Connection, job_id: str, error: str | None, *only_if: sa.ColumnElement[bool]) -> None:
     state = State.FAILED if error else State.DONE
-    conn.execute(
-        jobs.update().where(jobs.c.id == job_id, *only_if).values(state=state, error=error, updated_at=now(conn))
-    )
+    ending = jobs.update().where(jobs.c.id == job_id, *only_if).values(state=state, error=error, updated_at=now(conn))
+    kind = conn.scalar(ending.returning(jobs.c.kind))
+    if kind and (listener := conn.get_execution_options().get(_LISTENER)):
+        listener(conn, job_id, Kind(kind))
+
+
+def on_end(db: Database, listener: Callable[[Connection, str, Kind], None]) -> None:
+    """`listener` is called within the transaction that ends a job, be it done, failed, cancelled or given up."""
+    db.engine.update_execution_options(**{_LISTENER: listener})
 
 
 def cancel(conn: Connection, job_id: str) -> None:
-    end(conn, job_id, "Cancelled on request.", jobs.c.state.in_(ACTIVE))
+    end(conn, job_id, CANCELLED, jobs.c.state.in_(ACTIVE))
 
 
 def is_active(conn: Connection, job_id: str) -> bool:

@@ -119,6 +119,7 @@ class Settings(BaseModel):
     signaldesk_token: ApiKey | None = None
     signaldesk_language: Language = "zh"
     signaldesk_timezone: str | None = None
+    signaldesk_schedule: str | None = None
     signaldesk_allow_hosts: str = ""
     signaldesk_allow_paths: str = ""
     signaldesk_worker_idle_seconds: float = Field(60, ge=0)

@@ -17,6 +17,12 @@ class Override(BaseModel):
         return key.get_secret_value()
 
 
+def has_model(settings: Settings) -> bool:
+    """Also if it is only partly configured, which is an error and no reason to do without."""
+    own = settings.article_summary_llm_api_url, settings.article_summary_llm_model, settings.article_summary_llm_api_key
+    return settings.model() is not None or any(own)
+
+
 def models_for_notes(settings: Settings, call: Override) -> list[Model]:
     """The model to ask, then the main one if that is another. A stored key goes only to the server it belongs to."""
     main = settings.model()

@@ -54,6 +54,7 @@ class ItemOutcome(BaseModel):
     item_id: str
     title: str
     path: str | None
+    model: str | None
     error: str | None
     upload: Send | None
 

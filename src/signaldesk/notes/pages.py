@@ -25,7 +25,15 @@ _WORDS = {
     "original": {"zh": "原文", "en": "Original"},
     "nothing": {"zh": "（无）", "en": "(none)"},
     "incomplete": {"zh": "只读到了文章的一部分。", "en": "Only part of the article could be read."},
+    "sentences": {"zh": "关键句", "en": "Key sentences"},
+    "text": {"zh": "正文", "en": "Text"},
+    "excerpts": {
+        "zh": "未配置模型：以下都是原文摘录，没有经过提炼。",
+        "en": "No model was configured: all that follows is quoted from the article.",
+    },
+    "goes_on": {"zh": "（其余见原文）", "en": "(The original has the rest.)"},
 }
+_MOST_QUOTED = 20_000  # characters
 
 
 def title_of(item: Item) -> str:
@@ -34,6 +42,19 @@ def title_of(item: Item) -> str:
 
 def knowledge_note(item: Item, note: Note, language: Language, *, incomplete: bool) -> str:
     return _page(item, note.model_dump(), language, _WORDS["incomplete"][language] if incomplete else "")
+
+
+def excerpt_note(item: Item, note: Note, text: str, language: Language, *, incomplete: bool) -> str:
+    caveats = ["excerpts", "incomplete"] if incomplete else ["excerpts"]
+    sections: dict[str, str | list[str]] = {
+        "summary": note.conclusion,
+        "sentences": note.details,
+        "keywords": note.keywords,
+    }
+    head = _page(item, sections, language, " ".join(_WORDS[name][language] for name in caveats))
+    rest = _WORDS["goes_on"][language] if len(text) > _MOST_QUOTED else ""
+    paragraphs = [f"## {_WORDS['text'][language]}", *map(escape, text[:_MOST_QUOTED].splitlines()), rest]
+    return head + "\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def digest_note(item: Item, summary: Summary, verdict: FilterDecisionResult, language: Language) -> str:

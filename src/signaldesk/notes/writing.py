@@ -56,6 +56,24 @@ def load_instructions(home: Home, language: Language) -> str:
     return prompts.load(home.note_prompt, default_prompt(), language, _FORMAT)
 
 
+def excerpts(article: Article, language: Language) -> tuple[Note, str]:
+    """What can be had without a model, and the name of its summariser."""
+    from signaldesk.reader.summaries import extractive
+
+    found = extractive.summarize(article, language).summary
+    assert found  # only a model can fail to give one
+    note = Note(
+        conclusion=found.summary,
+        arguments=[],
+        methods=[],
+        details=found.highlights,
+        takeaways=[],
+        keywords=found.keywords,
+        topics=found.topics,
+    )
+    return note, extractive.NAME
+
+
 @dataclass
 class Writer:
     """Writes one article's note. Every call is cached, so a second try pays only for the parts that are left."""

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from pathlib import Path
 
+from sqlalchemy import Connection
 from yarl import URL
 
 from signaldesk.clients.addresses import AddressRefused, AllowList, redact
@@ -82,12 +84,17 @@ def prepare(
 
 
 def create(db: Database, home: Home, settings: Settings, prepared: Prepared, placement: jobs.Placement) -> str:
-    job_id = jobs.new_id(settings.timezone)
     with db.writing() as conn:
-        jobs.create(conn, job_id, jobs.Kind.NOTES, prepared.inputs, placement)
-        store.add(conn, job_id, prepared.entries)
+        job_id = add(conn, settings.timezone, prepared, placement)
         # Inside the transaction, or a quick worker's newer state could be overwritten with this one.
         views.View(conn, home, job_id).write_files()
+    return job_id
+
+
+def add(conn: Connection, zone: tzinfo, prepared: Prepared, placement: jobs.Placement) -> str:
+    job_id = jobs.new_id(zone)
+    jobs.create(conn, job_id, jobs.Kind.NOTES, prepared.inputs, placement)
+    store.add(conn, job_id, prepared.entries)
     return job_id
 
 

@@ -18,7 +18,7 @@ from signaldesk.reader.models import Extracted
 class Request(BaseModel):
     """What was asked for, fit to be shown: this is `input.json`."""
 
-    extracted_path: str
+    extracted_path: str | None  # null for a pick, whose articles come from the database
     selected_ids: list[str]
     output_dir: str
     upload: bool
@@ -35,6 +35,8 @@ class Inputs(BaseModel):
     instructions: str
     # The call's model settings, encrypted.
     sealed_override: str | None
+    # False for a pick made with no model configured, whose notes are excerpts.
+    uses_model: bool = True
 
 
 note_items = sa.Table(

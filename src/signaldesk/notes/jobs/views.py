@@ -53,12 +53,14 @@ class View:
         ]
         return JobResult(**dict(self.status()), written_paths=[note.path for note in notes], notes=notes)
 
+    def items(self) -> list[ItemOutcome]:
+        return [ItemOutcome(**self._about(row), model=row.model, error=row.error) for row in self._rows]
+
     def write_files(self) -> None:
         status = self.status()
         contents: dict[str, object] = {"input.json": self._inputs.request}
         if status.status != "running":
-            items = [ItemOutcome(**self._about(row), error=row.error) for row in self._rows]
-            contents["job-report.json"] = JobReport(**dict(status), usage=self._usage, items=items)
+            contents["job-report.json"] = JobReport(**dict(status), usage=self._usage, items=self.items())
         if status.status == "success":
             contents["result.json"] = self.result()
         for name, content in (contents | {"run-state.json": status}).items():

@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from signaldesk.core import lanes
 from signaldesk.core.errors import InputError, ServiceError, SignaldeskError
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
@@ -25,6 +26,17 @@ from signaldesk.notes.jobs import store
 from signaldesk.notes.models import Note
 from signaldesk.outbox.sender import Sender
 from signaldesk.reader.models import Article, Item
+from signaldesk.reader.sources.items import article_key
+
+_TURN_SECONDS = 0.2
+
+
+class _Written(NamedTuple):
+    note: Note
+    model: str
+    cached_calls: int
+    # Why the model before that one did not write it.
+    warnings: list[str]
 
 
 class _NoNote(SignaldeskError):
@@ -38,7 +50,7 @@ async def execute(attempt: Attempt, home: Home, settings: Settings, providers: P
         from signaldesk.core.sealing import unseal
 
         override = Override.model_validate_json(unseal(home, settings, inputs.sealed_override))
-    models = models_for_notes(settings, override)
+    models = models_for_notes(settings, override) if inputs.uses_model else []
     async with AsyncExitStack() as stack:
         gateways = [
             await stack.enter_async_context(
@@ -53,7 +65,7 @@ async def execute(attempt: Attempt, home: Home, settings: Settings, providers: P
             )
             for model in models
         ]
-        job = _Job(attempt, inputs, gateways)
+        job = _Job(attempt, home, inputs, gateways)
         await for_each(job.unwritten(), job.write, at_once=settings.llm_max_concurrency)
     rows = await job.rows()
     await sender.deliver({row.send_id for row in rows if row.send_id})
@@ -68,6 +80,7 @@ async def execute(attempt: Attempt, home: Home, settings: Settings, providers: P
 @dataclass(frozen=True)
 class _Job:
     attempt: Attempt
+    home: Home
     inputs: store.Inputs
     gateways: Sequence[Gateway]
 
@@ -85,16 +98,21 @@ class _Job:
             await self.attempt.db.read(lambda conn: store.article(conn, job_id, row.position))
         )
         try:
-            note, writer, warnings = await self._ask(article)
+            note, model, cached_calls, warnings = await self._note(item, article)
         except (_NoNote, ServiceError) as failure:
             error = str(failure)
             await self.attempt.commit(lambda conn: store.update(conn, job_id, row.position, error=error))
             return
         incomplete = article.quality_flags.is_truncated or article.quality_flags.is_blocked
         warnings += ["Only part of the article could be fetched, so the note covers only that."] if incomplete else []
-        body = pages.knowledge_note(item, note, self.inputs.language, incomplete=incomplete)
-        properties = pages.properties(item, note.keywords, note.topics, model=writer.gateway.model.name)
-        path = await asyncio.to_thread(files.write, self._folder(), item, "knowledge", properties, body)
+        if self.gateways:
+            kind, body = "knowledge", pages.knowledge_note(item, note, self.inputs.language, incomplete=incomplete)
+        else:  # a kind of its own, so that it never replaces a model's note
+            kind, body = "excerpt", pages.excerpt_note(
+                item, note, article.text, self.inputs.language, incomplete=incomplete
+            )
+        properties = pages.properties(item, note.keywords, note.topics, model=model)
+        path = await asyncio.to_thread(files.write, self._folder(), item, kind, properties, body)
         document = await asyncio.to_thread(knowledge_files.read, path, "note")
 
         def save(conn: Connection) -> None:
@@ -105,8 +123,8 @@ class _Job:
                 row.position,
                 note=note,
                 path=str(path),
-                model=writer.gateway.model.name,
-                cached_calls=writer.cached_calls,
+                model=model,
+                cached_calls=cached_calls,
                 warning=" ".join(warnings) or None,
                 error=None,
                 send_id=ima.enqueue(conn, item, body) if self.inputs.request.upload else None,
@@ -114,12 +132,22 @@ class _Job:
 
         await self.attempt.commit(save)
 
-    async def _ask(self, article: Article) -> tuple[Note, writing.Writer, list[str]]:
-        """The note, who wrote it, and why the model before that one did not."""
+    async def _note(self, item: Item, article: Article) -> _Written:
         if not article.text.strip():
             raise _NoNote(f"The article has no text{f' ({article.fetch_error})' if article.fetch_error else ''}.")
         if len(article.text) > writing.MAX_CHARS:
             raise _NoNote(f"The article is longer than the limit of {writing.MAX_CHARS:,} characters.")
+        if not self.gateways:
+            note, name = await asyncio.to_thread(writing.excerpts, article, self.inputs.language)
+            return _Written(note, name, 0, [])
+        # One job at a time on an article, so that the second of two quick picks finds the reply in the cache.
+        while True:
+            async with lanes.hold(self.attempt.db, self.home, f"note/{article_key(item)}", self.attempt.executor_id) as lane:
+                if lane:
+                    return await self._ask(article)
+            await asyncio.sleep(_TURN_SECONDS)
+
+    async def _ask(self, article: Article) -> _Written:
         failures: list[str] = []
         for gateway in self.gateways:
             writer = writing.Writer(gateway, self.inputs.instructions, article)
@@ -130,7 +158,8 @@ class _Job:
             except AskFailed as error:
                 failures.append(f"The model {gateway.model.name} gave no note ({error}).")
             else:
-                return note, writer, [f"{failure} The main model wrote the note." for failure in failures]
+                warnings = [f"{failure} The main model wrote the note." for failure in failures]
+                return _Written(note, gateway.model.name, writer.cached_calls, warnings)
         raise _NoNote(" ".join(failures))
 
     def _folder(self) -> Path:

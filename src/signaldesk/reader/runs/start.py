@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Connection
+
 from signaldesk.clients.addresses import AllowList
 from signaldesk.core import jobs
 from signaldesk.core.db import Database
@@ -61,17 +63,21 @@ def prepare(
 
 
 def create(db: Database, home: Home, settings: Settings, inputs: RunInputs, placement: jobs.Placement) -> str:
+    with db.writing() as conn:
+        return add(conn, home, settings, inputs, placement)
+
+
+def add(conn: Connection, home: Home, settings: Settings, inputs: RunInputs, placement: jobs.Placement) -> str:
     today, options = datetime.now(settings.timezone), inputs.options
     run_id = jobs.new_id(settings.timezone)
     # First, so that an outputs folder which cannot be written to leaves no run behind.
     home.run_folder(run_id).mkdir(parents=True)
-    with db.writing() as conn:
-        jobs.create(conn, run_id, jobs.Kind.DIGEST_RUN, inputs, placement)
-        store.create(
-            conn, run_id, today.date().isoformat(), mark_read=options.mark_read, debug_artifacts=options.debug_artifacts
-        )
-        # Inside the transaction, or a quick worker's newer state could be overwritten with this one.
-        artifacts.write_state(conn, home, run_id)
+    jobs.create(conn, run_id, jobs.Kind.DIGEST_RUN, inputs, placement)
+    store.create(
+        conn, run_id, today.date().isoformat(), mark_read=options.mark_read, debug_artifacts=options.debug_artifacts
+    )
+    # Inside the transaction, or a quick worker's newer state could be overwritten with this one.
+    artifacts.write_state(conn, home, run_id)
     return run_id
 
 

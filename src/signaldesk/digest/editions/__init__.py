@@ -1,0 +1,1 @@
+"""Editions: frozen from consumed runs, shown, and handed to their destinations."""

@@ -1,0 +1,150 @@
+"""From runs to an edition."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+
+from sqlalchemy import Connection
+
+from signaldesk.core.db import now
+from signaldesk.core.home import Home
+from signaldesk.core.settings import Settings
+from signaldesk.core.text import one_line
+from signaldesk.digest.editions import store
+from signaldesk.digest.models import Coverage, Edition, FailingSource, RisingTerm, Section, Story
+from signaldesk.llm import store as llm_store
+from signaldesk.llm.usage import Usage
+from signaldesk.reader import ranking
+from signaldesk.reader.models import SECTIONS
+from signaldesk.reader.runs import store as runs
+from signaldesk.reader.runs import views
+from signaldesk.terms.rising import rising
+
+# A home may hold months of runs from before its first edition, and an agent has delivered those.
+_FIRST_REACH = 3 * 86_400
+_MOST_COVERAGE = 20
+_ADDRESS = re.compile(r"""(?i)\b(?:https?|file)://(?:[^\s/?#]*@)?([^\s/?#;'"]*)(?:\S*[^\s.,:;)'"])?""")
+_DELIVERED = runs.run_items.c.rank.is_not(None)
+
+
+@dataclass(frozen=True)
+class Draft:
+    edition: Edition
+    # Rows of `edition_items`. With none, there is nothing to publish.
+    items: list[dict[str, object]]
+    run_ids: list[str]
+    too_old: list[str]
+
+
+def next_edition(conn: Connection, home: Home, settings: Settings) -> Draft:
+    """Of the consumed items that no edition has."""
+    waiting = store.unpublished_runs(conn)
+    start = waiting[-1].payload_at - _FIRST_REACH if waiting and not store.last_id(conn) else 0
+    taken = [run for run in waiting if run.payload_at >= start]
+    rows = [row for run in taken for row in runs.items(conn, run.id, _DELIVERED)]
+    # A run that includes read items delivers some again.
+    known = store.published(conn, [row.item_id for row in rows])
+    date = datetime.fromtimestamp(now(conn), settings.timezone).date().isoformat()
+    first = max(store.numbered(conn, date), default=0) + 1
+    edition, items = _compose(conn, home, settings, taken, [row for row in rows if row.item_id not in known], date, first)
+    return Draft(edition, items, [run.id for run in taken], [run.id for run in waiting if run.payload_at < start])
+
+
+def preview(conn: Connection, home: Home, settings: Settings, run: Any) -> Edition:
+    return _compose(conn, home, settings, [run], runs.items(conn, run.id, _DELIVERED), run.date, 1)[0]
+
+
+def without_addresses(text: str) -> str:
+    """Only their hosts. Any part of a private feed's address may be its key, and a feed with no title goes by it."""
+    return _ADDRESS.sub(lambda found: found[1] or found[0].rpartition("/")[2], text)
+
+
+def _compose(
+    conn: Connection, home: Home, settings: Settings, taken: Sequence[Any], rows: Sequence[Any], date: str, first: int
+) -> tuple[Edition, list[dict[str, object]]]:
+    language, by_id = settings.signaldesk_language, {row.item_id: row for row in rows}
+    copies = _copies(conn, taken)
+    candidates = [views.candidate(home, row, list(copies[row.item_id][:_MOST_COVERAGE])) for row in by_id.values()]
+    ranked = ranking.stories(candidates, language)
+    kept = [story for story in ranked if story.lead.decision == "keep"]
+    numbers = count(first)
+    sections = [
+        Section(key=key, stories=[_story(story, next(numbers), copies) for story in members])
+        for key in SECTIONS.values()
+        if (members := [story for story in kept if story.lead.section_hint == key])
+    ]
+    edition = Edition(
+        id=None,
+        date=date,
+        language=language,
+        created_at=datetime.fromtimestamp(now(conn), UTC).astimezone(settings.timezone),
+        form="internal",
+        sections=sections,
+        review=[_story(story, next(numbers), copies) for story in ranked if story.lead.decision != "keep"],
+        failing_sources=_failing_sources(conn, taken),
+        rising_terms=[RisingTerm(term=term, count=n) for term, n in rising(conn, taken[-1].date)] if rows else [],
+        usage=_usage(conn, taken),
+    )
+    number = {story.item_id: story.number for story in (*edition.kept, *edition.review)}
+    return edition, [
+        {"item_id": item_id, "number": number.get(item_id), "run_id": row.run_id, "position": row.position}
+        for item_id, row in by_id.items()
+    ]
+
+
+def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Coverage]]:
+    """By the item that stands for them, which may be of an earlier run."""
+    found = defaultdict[str, dict[str, Coverage]](dict)
+    for run in taken:
+        for row in runs.items(conn, run.id, runs.run_items.c.duplicate_of != runs.run_items.c.item_id):
+            found[row.duplicate_of][row.item_id] = _coverage(row.item)
+    return defaultdict(list, {original: list(copies.values()) for original, copies in found.items()})
+
+
+def _coverage(item: dict[str, Any], *, under_review: bool = False) -> Coverage:
+    named = {"source_name": without_addresses(item["source_name"]), "under_review": under_review}
+    return Coverage.model_validate(item | named)
+
+
+def _story(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]]) -> Story:
+    lead = ranked.lead
+    reports = [_coverage(dict(other), under_review=other.decision != "keep") for other in ranked.others]
+    reposts = [
+        copy.model_copy(update={"under_review": one.decision != "keep"})
+        for one in (lead, *ranked.others)
+        for copy in copies[one.item_id]
+    ]
+    own = {
+        "number": number,
+        "source_name": without_addresses(lead.source_name),
+        # A separate report appears nowhere else, so none is left off.
+        "also_reported_by": reports + reposts[:_MOST_COVERAGE],
+    }
+    return Story.model_validate(dict(lead) | own)
+
+
+def _failing_sources(conn: Connection, taken: Sequence[Any]) -> list[FailingSource]:
+    """Those that failed in the last of these runs to try them."""
+    latest: dict[str, list[Any]] = {}
+    for run in taken:
+        reports = defaultdict(list)  # two addresses may read alike once their keys are hidden
+        for source in runs.sources(conn, run.id):
+            reports[source["url"]].append(source)
+        latest |= reports
+    return [
+        FailingSource(name=without_addresses(source["name"]), error=one_line(without_addresses(source["error"]), 300))
+        for sources in latest.values()
+        for source in sources
+        if source["error"]
+    ]
+
+
+def _usage(conn: Connection, taken: Sequence[Any]) -> Usage:
+    total = Counter[str]()
+    for run in taken:
+        total.update(dict(llm_store.usage(conn, run.id, cached=runs.count(conn, run.id, runs.run_items.c.cached))))
+    return Usage(**{name: total[name] for name in Usage.model_fields})

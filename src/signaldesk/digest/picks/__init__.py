@@ -1,0 +1,1 @@
+"""Picks and dismissals, by the numbers of an edition."""

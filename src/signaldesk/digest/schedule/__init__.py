@@ -1,0 +1,1 @@
+"""The digest that makes and publishes itself."""
