@@ -108,10 +108,12 @@ class App:
         return Sender(self.db, self.home, executor_id, self._channels)
 
     def _channels(self) -> "dict[str, Channel]":
+        from signaldesk.digest.destinations import configured
         from signaldesk.notes.ima import channel as ima
         from signaldesk.office import dispatches
 
-        settings, channels = self.settings(), dict[str, "Channel"]()
+        settings = self.settings()
+        channels = configured.channels(self.home, settings)
         if account := settings.ima():
             channels[ima.NAME] = ima.ImaChannel(account)
         if settings.openclaw_hook_token and (gateway := settings.gateway()):

@@ -103,6 +103,10 @@ class Home:
         return self.root / "configs" / "model_routing.json"
 
     @property
+    def digest_config(self) -> Path:
+        return self.root / "configs" / "digest.json"
+
+    @property
     def config_journal(self) -> Path:
         return self.root / "configs" / ".journal"
 

@@ -25,6 +25,9 @@ def escape(text: str) -> str:
 
 
 def link(text: str, url: str) -> str:
-    if not re.match("(?i)https?://", url):
-        return escape(text)
-    return f"[{escape(text)}]({quote(printable(url), safe=':/?#@!$&+,;=%~')})"
+    return f"[{escape(text)}]({address})" if (address := web_address(url)) else escape(text)
+
+
+def web_address(url: str) -> str:
+    """With nothing in it that could end a link or an attribute. Empty unless it is http(s)."""
+    return quote(printable(url), safe=":/?#@!$&+,;=%~") if re.match("(?i)https?://", url) else ""

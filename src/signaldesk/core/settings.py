@@ -114,6 +114,17 @@ class Settings(BaseModel):
     ima_daily_knowledge_base_id: str | None = None
     ima_daily_knowledge_base_name: str = "daily"
 
+    hugo_site_dir: str | None = None
+    digest_email_to: str | None = None
+    digest_email_from: str | None = None
+    smtp_host: str | None = None
+    smtp_port: int | None = Field(None, ge=1, le=65535)
+    smtp_security: str | None = None
+    smtp_username: str | None = None
+    smtp_password: SecretStr | None = None
+    digest_webhook_url: SecretStr | None = None
+    digest_webhook_secret: SecretStr | None = None
+
     signaldesk_database_url: SecretStr | None = None
     signaldesk_secret_key: SecretStr | None = None
     signaldesk_token: ApiKey | None = None

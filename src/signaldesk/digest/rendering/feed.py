@@ -1,0 +1,51 @@
+"""Editions as an Atom feed (RFC 4287), an entry each."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from signaldesk.core.settings import Language
+from signaldesk.core.words import dotted
+from signaldesk.digest.config import Config
+from signaldesk.digest.models import Edition
+from signaldesk.digest.rendering.formats import fill
+from signaldesk.digest.rendering.outline import identity, outline
+
+_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def atom(
+    editions: Sequence[Edition], config: Config | None = None, *, url: str | None = None, language: Language = "zh"
+) -> bytes:
+    """`url` is where the feed is served, without any token. `language` serves a feed that has no edition yet."""
+    editions = sorted(editions, key=lambda edition: edition.created_at, reverse=True)
+    blank = Edition(id=None, date="1970-01-01", language=language, created_at=_NEVER, form="public", sections=[])
+    latest = editions[0] if editions else blank
+    head = outline(latest, config)
+    feed = Element("feed", {"xmlns": "http://www.w3.org/2005/Atom", "xml:lang": head.language})
+    feed_id = uuid.uuid5(uuid.NAMESPACE_URL, url or "signaldesk:digest")
+    _add(feed, id=feed_id.urn, title=head.title, updated=_moment(latest), generator="Signaldesk")
+    _add(SubElement(feed, "author"), name=head.title)
+    if url:
+        SubElement(feed, "link", rel="self", type="application/atom+xml", href=url)
+    for edition in editions:
+        digest = outline(edition, config)
+        entry = SubElement(feed, "entry", {"xml:lang": digest.language})
+        numbers = [story.number for story in edition.kept + edition.review]
+        # Tells a day's later editions from its first.
+        span = f"#{min(numbers)}–{max(numbers)}" if min(numbers, default=1) > 1 else ""
+        _add(entry, id=identity(edition).urn, title=dotted(digest.heading, span), summary=digest.tally or digest.empty)
+        _add(entry, published=_moment(edition), updated=_moment(edition))
+        SubElement(entry, "content", type="html").text = fill("stories.html", digest)
+    document: bytes = tostring(feed, encoding="utf-8", xml_declaration=True)
+    return document
+
+
+def _add(parent: Element, **texts: str) -> None:
+    for tag, text in texts.items():
+        SubElement(parent, tag).text = text
+
+
+def _moment(edition: Edition) -> str:
+    return edition.created_at.astimezone(UTC).isoformat(timespec="seconds")
