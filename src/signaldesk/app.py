@@ -11,8 +11,13 @@ from signaldesk.core import settings
 from signaldesk.core.home import Home
 
 if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
     from signaldesk.core.db import Database
     from signaldesk.core.jobs import Attempt, Kind
+    from signaldesk.digest.editions.queries import Digest
+    from signaldesk.digest.picks.queries import Picks
+    from signaldesk.digest.results import Picked
     from signaldesk.llm.providers import Providers
     from signaldesk.notes.jobs.queries import NoteJobs
     from signaldesk.office.kernel import Kernel
@@ -58,6 +63,7 @@ class App:
         with self._opening:
             if self._db is None:
                 from signaldesk import migrations
+                from signaldesk.core import jobs
                 from signaldesk.core.db import Database
 
                 self.home.create()
@@ -69,6 +75,7 @@ class App:
                 except BaseException:
                     db.close()
                     raise
+                jobs.on_end(db, self._job_ended)
                 self._db = db
             return self._db
 
@@ -89,6 +96,18 @@ class App:
         from signaldesk.notes.jobs.queries import NoteJobs
 
         return NoteJobs(self.db, self.home)
+
+    @property
+    def digest(self) -> "Digest":
+        from signaldesk.digest.editions.queries import Digest
+
+        return Digest(self.db, self.home, self.settings())
+
+    @cached_property
+    def picks(self) -> "Picks":
+        from signaldesk.digest.picks.queries import Picks
+
+        return Picks(self.db, self.home, self.settings)
 
     @property
     def terms(self) -> "Review":
@@ -143,6 +162,18 @@ class App:
         from signaldesk.notes.jobs import work
 
         await work.execute(attempt, self.home, self.settings(), self.providers, self.sender(attempt.executor_id))
+
+    def _job_ended(self, conn: "Connection", job_id: str, kind: "Kind") -> None:
+        from signaldesk.core.jobs import Kind
+
+        if kind is Kind.NOTES:
+            from signaldesk.digest.picks import picking
+
+            picking.report(conn, self.home, job_id, self._picked)
+
+    def _picked(self, conn: "Connection", origin: str, picked: "Picked") -> None:
+        """Tell whoever asked, within the transaction that ends the pick."""
+        logging.getLogger("signaldesk").info("The pick %s from %s: %s", picked.job_id, origin, picked.status)
 
     def _start_log(self) -> None:
         if self._log is None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from signaldesk import __version__
-from signaldesk.cli import knowledge, notes, office, outbox, rules, runs, setup, sources, steps, terms
+from signaldesk.cli import digest, knowledge, notes, office, outbox, rules, runs, setup, sources, steps, terms
 from signaldesk.cli.shell import group
 
 signaldesk = group("A daily digest from your feeds, and a project office for your chat. Models read; rules decide.")
@@ -18,6 +18,8 @@ signaldesk.command()(knowledge.search)
 signaldesk.command()(office.chat)
 signaldesk.command()(office.serve)
 signaldesk.add_typer(office.commands, name="office")
+signaldesk.add_typer(digest.commands, name="digest")
+signaldesk.add_typer(setup.skills, name="skills")
 signaldesk.add_typer(runs.commands, name="runs")
 signaldesk.add_typer(sources.commands, name="sources")
 signaldesk.add_typer(rules.commands, name="rules")

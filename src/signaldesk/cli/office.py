@@ -23,8 +23,10 @@ def serve(
 ) -> None:
     """Serve the HTTP API and MCP, handle messages, and run a worker."""
     with open_app() as app:
+        from signaldesk.cli.runs import announce_schedule
         from signaldesk.web import server
 
+        announce_schedule(app)
         token = "SIGNALDESK_TOKEN" if app.settings().signaldesk_token else f"in {app.home.token}"
         server.serve(app, host, port, lambda address: typer.echo(f"Serving on {address} (the token is {token})."))
 

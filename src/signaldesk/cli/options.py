@@ -39,4 +39,8 @@ MaxRetries = Annotated[int, typer.Option(help="Further tries for a model call th
 Output = Annotated[
     Path | None, typer.Option(metavar="FILE", parser=_file, help="Instead of the usual file in the home.")
 ]
+SaveAs = Annotated[Path | None, typer.Option(metavar="FILE", parser=_file, help="Write it to this file, as UTF-8.")]
 OutputDir = Annotated[Path | None, typer.Option(metavar="DIR", parser=_place, help="Instead of the usual folder.")]
+Folder = Annotated[
+    Path | None, typer.Option("--dir", metavar="DIR", parser=_place, help="Default: ~/.openclaw/skills.")
+]

@@ -96,14 +96,23 @@ def run_here(app: "App", place: "Callable[[Placement], str]", as_json: bool, *, 
 
 
 def worker(until_input_closes: Annotated[bool, typer.Option("--until-input-closes", hidden=True)] = False) -> None:
-    """Run queued jobs and send what waits in the outbox, until stopped. MCP servers otherwise start their own."""
+    """Keep the schedule, run queued jobs and send what waits, until stopped. MCP servers otherwise start their own."""
     with open_app() as app:
         from signaldesk.worker.loop import work
         from signaldesk.worker.stopping import end_of_input
 
         if not until_input_closes:
+            announce_schedule(app)
             typer.echo(f"Working for {app.home.root}. Ctrl+C stops.", err=True)
         work(app, self_started=False, until=end_of_input() if until_input_closes else None)
+
+
+def announce_schedule(app: "App") -> None:
+    """A bad one is refused here, while somebody is watching."""
+    from signaldesk.worker.schedule import checked
+
+    if when := checked(app):
+        typer.echo(f"Schedule: {when}", err=True)
 
 
 @commands.command("list")

@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from signaldesk.cli.options import Folder
 from signaldesk.cli.runs import Feeds, run_here
-from signaldesk.cli.shell import AsJson, open_app, show
+from signaldesk.cli.shell import AsJson, group, open_app, show
 
 if TYPE_CHECKING:
+    from signaldesk.setup.agent_skills import Installed
     from signaldesk.setup.doctor import Diagnosis
     from signaldesk.setup.init import Initialised
 
+skills = group("The skills that teach an agent to use Signaldesk.")
 _SAMPLES = ("outputs/reference/", "outputs/freshrss/")
 _MARKS = {"ok": ("ok", "green"), "skipped": ("--", None), "warning": ("warn", "yellow"), "failed": ("FAIL", "red")}
 
@@ -76,6 +79,27 @@ def _print_initialised(done: "Initialised") -> None:
         'Most other clients take the "signaldesk" entry under "mcpServers".\n'
     )
     typer.echo(json.dumps(done.registration, indent=2))
+
+
+@skills.command()
+def install(folder: Folder = None, as_json: AsJson = False) -> None:
+    """Copy the skills to where OpenClaw finds them, or update them there. One that you have edited stays."""
+    with open_app(as_json) as app:
+        from signaldesk.setup import agent_skills
+        from signaldesk.setup.init import registration
+
+        done = agent_skills.install(folder)
+        show(done, as_json, _print_installed)
+        if not as_json:
+            typer.echo("\nThe digest skill needs the MCP server. If openclaw.json lacks it, merge this in:\n")
+            typer.echo(json.dumps(registration(app), indent=2))
+        raise typer.Exit(3 if any(skill.outcome == "kept" for skill in done.skills) else 0)
+
+
+def _print_installed(done: "Installed") -> None:
+    for skill in done.skills:
+        advice = "  (it differs from ours; to get ours, move it away)" if skill.outcome == "kept" else ""
+        typer.echo(f"{skill.outcome:<10}{skill.path}{advice}")
 
 
 def doctor(as_json: AsJson = False) -> None:

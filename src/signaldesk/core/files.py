@@ -1,5 +1,6 @@
 """Reading the files that people edit, and writing ours so that nobody sees half of one."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -85,6 +86,24 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: b
 def write_if_changed(path: Path, content: bytes) -> None:
     if not path.exists() or path.read_bytes() != content:
         write_atomically(path, content)
+
+
+def write_marked(path: Path, content: bytes) -> bool:
+    """Write Markdown, HTML or XML with a checksum in a last comment, by which we know the file as ours later.
+
+    False, and nothing written, if the file there is somebody else's or was edited.
+    """
+
+    def marked(body: bytes) -> bytes:
+        return body + b"\n<!-- signaldesk %s -->\n" % hashlib.sha256(body).hexdigest()[:16].encode()
+
+    content = content.replace(b"\r\n", b"\n")
+    if path.exists():
+        found = path.read_bytes().replace(b"\r\n", b"\n")  # Git on Windows changes line ends unasked
+        if found != content and found != marked(found.rpartition(b"\n<!-- signaldesk ")[0]):
+            return False
+    write_if_changed(path, marked(content))
+    return True
 
 
 def write_new(path: Path, content: bytes, *, private: bool = False) -> bool:

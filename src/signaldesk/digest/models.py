@@ -81,8 +81,7 @@ class Edition(BaseModel):
 
     def public(self) -> "Edition":
         sections = [
-            Section(key=section.key, stories=[story.public() for story in section.stories])
-            for section in self.sections
+            Section(key=section.key, stories=[story.public() for story in section.stories]) for section in self.sections
         ]
         shared = self.model_dump(include={"id", "date", "language", "created_at"})
         return Edition(**shared, form="public", sections=sections)

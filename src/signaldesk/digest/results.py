@@ -1,9 +1,10 @@
-"""What callers are told about publishing, showing and picking."""
+"""What callers ask and are told when they show, publish and pick."""
 
+import datetime
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from signaldesk.digest.models import Edition, FailingSource, Form
 from signaldesk.notes.models import Status as JobStatus
@@ -11,6 +12,22 @@ from signaldesk.outbox.models import Send, Status
 
 Format = Literal["markdown", "html", "atom", "json"]
 _WORST_FIRST: tuple[Status, ...] = ("failed", "unknown", "retrying", "pending", "sending", "sent")
+EditionId = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class Which(BaseModel):
+    """With nothing given, the latest edition; or while there is none, the next."""
+
+    edition_id: EditionId | None = None
+    date: datetime.date | None = None
+    next: bool = False
+    run_id: str | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if sum(map(bool, (self.edition_id or self.date, self.next, self.run_id))) > 1:
+            raise ValueError("Ask for only one of: an edition or a date, the next edition, a run.")
+        return self
 
 
 class Delivery(BaseModel):
@@ -50,6 +67,7 @@ class Published(BaseModel):
 class Shown(BaseModel):
     edition_id: int | None = Field(description="Null for what is not published, whose numbers cannot be picked.")
     date: str
+    notice: str | None = Field(description="What else there is to see.")
     form: Form
     format: Format
     content: str | None = Field(description="Null if the format is json.")

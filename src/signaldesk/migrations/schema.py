@@ -3,6 +3,9 @@
 from signaldesk.chat import inbox, receipts
 from signaldesk.core import executors, jobs, lanes
 from signaldesk.core.db import metadata
+from signaldesk.digest.editions import store as editions
+from signaldesk.digest.picks import picking
+from signaldesk.digest.schedule import store as schedule
 from signaldesk.knowledge import store as knowledge
 from signaldesk.llm import store as llm
 from signaldesk.notes.ima import bases
@@ -23,6 +26,7 @@ __all__ = [
     "articles",
     "bases",
     "dispatches",
+    "editions",
     "executors",
     "feedback",
     "inbox",
@@ -34,8 +38,10 @@ __all__ = [
     "metadata",
     "notes",
     "outbox",
+    "picking",
     "receipts",
     "runs",
+    "schedule",
     "signals",
     "sources",
     "terms",

@@ -6,6 +6,7 @@ from pathlib import Path
 from signaldesk.core.files import to_json
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
+from signaldesk.digest.schedule.options import Options
 from signaldesk.notes import writing
 from signaldesk.office.deciding import policy
 from signaldesk.reader.filtering import default_rules
@@ -23,6 +24,7 @@ def editable(home: Home, language: Language) -> dict[Path, bytes]:
         home.stopwords: to_json([]),
         home.cleanup_policy: to_json(Policy()),
         home.change_log: to_json({"entries": []}),
+        home.schedule: to_json(Options()),
         home.policy: to_json(policy.default_rules(language)),
         home.model_routing.with_suffix(".example.json"): files(__package__)
         .joinpath("samples/model_routing.json")
@@ -30,10 +32,3 @@ def editable(home: Home, language: Language) -> dict[Path, bytes]:
         home.summary_prompt: by_model.default_prompt().encode(),
         home.note_prompt: writing.default_prompt().encode(),
     }
-
-
-def skills(home: Home) -> dict[Path, bytes]:
-    """A wheel carries them in this package; a clone has them at its root."""
-    here = Path(__file__).parent
-    folder = here / "skills" if (here / "skills").exists() else here.parents[2] / "skills"
-    return {home.root / "skills" / path.relative_to(folder): path.read_bytes() for path in folder.glob("*/SKILL.md")}

@@ -17,8 +17,12 @@ from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowLis
 from signaldesk.clients.fetcher import fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.clients.ima import Ima
-from signaldesk.core import settings
+from signaldesk.core import executors, settings
 from signaldesk.core.errors import SignaldeskError, explain, suggest
+from signaldesk.digest.destinations import configured
+from signaldesk.digest.schedule import store as schedule_store
+from signaldesk.digest.schedule.options import load_options
+from signaldesk.digest.schedule.timetable import Timetable
 from signaldesk.llm import routing
 from signaldesk.llm.gateway import Gateway
 from signaldesk.notes import writing
@@ -191,6 +195,21 @@ async def _outbox(app: App) -> Finding:
     return "ok", "nothing is waiting"
 
 
+async def _schedule(app: App) -> Finding:
+    loaded = app.settings()
+    if (timetable := Timetable.of(loaded)) is None:
+        return "skipped", "SIGNALDESK_SCHEDULE is not set"
+    load_options(app.home, loaded)
+    doubts = []
+    if not await app.db.read(lambda conn: executors.has_worker(conn, app.home, executors.ANY_POOL)):
+        doubts.append("Nothing keeps it now. Start `signaldesk serve` or `signaldesk worker`.")
+    if all(destination.form == "public" for destination in configured.destinations(app.home, loaded)):
+        doubts.append("No internal destination is configured, so only the log would tell of a failed morning.")
+    if trouble := await app.db.read(schedule_store.last_trouble):
+        doubts.append(trouble)
+    return "warning" if doubts else "ok", "\n".join([timetable.describe(), *doubts])
+
+
 async def _dns(app: App) -> Finding:
     """Under fake-IP DNS the configured services work, yet every article's page is refused as private."""
     loaded = app.settings()
@@ -225,5 +244,6 @@ _SERVICES = {
     "office": _office,
     "ima": _ima,
     "outbox": _outbox,
+    "schedule": _schedule,
     "dns": _dns,
 }

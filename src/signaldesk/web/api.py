@@ -11,7 +11,7 @@ from signaldesk import __version__
 from signaldesk.app import App
 from signaldesk.chat.dispatcher import NoAnswerYet
 from signaldesk.core.errors import InputError, NotFound, SignaldeskError, explain
-from signaldesk.web import operation_routes, work_routes, world_routes
+from signaldesk.web import digest_routes, operation_routes, work_routes, world_routes
 from signaldesk.web.guard import Guard
 from signaldesk.worker.reception import Reception
 
@@ -21,7 +21,12 @@ _STATUSES = ((NotFound, 404), (InputError, 422), (NoAnswerYet, 504), (Signaldesk
 def build_api(app: App, reception: Reception, tools: MCPServer, token: str) -> FastAPI:
     # No pages for the description: those load scripts from the internet.
     api = FastAPI(title="Signaldesk", version=__version__, docs_url=None, redoc_url=None)
-    for routes in (work_routes.router(app, reception), world_routes.router(app), operation_routes.router(app)):
+    for routes in (
+        work_routes.router(app, reception),
+        world_routes.router(app),
+        digest_routes.router(app),
+        operation_routes.router(app),
+    ):
         api.include_router(routes)
     # The token already keeps out a page that rebinds its name to us, and a proxy may give any Host.
     any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)

@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Collection
 
 from signaldesk.app import App
 from signaldesk.core import executors, jobs
 from signaldesk.core.settings import environment_id
+from signaldesk.outbox import store as outbox
 
 _POLL_SECONDS = 0.05
 _REAP_SECONDS = 0.5
@@ -62,3 +64,12 @@ async def wait_for(app: App, job_id: str, seconds: float) -> None:
         if time.monotonic() - reaped_at > _REAP_SECONDS:
             await asyncio.to_thread(executors.reap, app.db, app.home)
             reaped_at = time.monotonic()
+
+
+async def wait_for_sends(app: App, ids: Collection[int], seconds: float) -> None:
+    """Until they have all ended, or for `seconds` at most."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if not await app.db.read(lambda conn: outbox.unfinished(conn, ids)):
+            return
+        await asyncio.sleep(_POLL_SECONDS)

@@ -1,6 +1,6 @@
 """What a command does in its own process. It takes no other work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from signaldesk.app import App
@@ -30,13 +30,18 @@ def run_job(
     return job_id
 
 
+def deliver(app: App, ids: Collection[int]) -> None:
+    if ids:
+        with Executor(app) as executor:
+            run_until_stopped(app.sender(executor.id).deliver(set(ids)))
+
+
 def send_now(app: App, send_id: int | None) -> Sends:
     """Retry one send, or with no id try all that wait. Returns them as they then stand."""
     with app.db.writing() as conn:
         if send_id is not None:
             outbox.retry(conn, send_id)
         ids = [row.id for row in outbox.unfinished(conn, None if send_id is None else {send_id})]
-    with Executor(app) as executor:
-        run_until_stopped(app.sender(executor.id).deliver(set(ids)))
+    deliver(app, ids)
     with app.db.reading() as conn:
         return Sends(items=list(outbox.by_id(conn, ids).values()))

@@ -12,6 +12,7 @@ from signaldesk.core import executors, jobs
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import environment_id
 from signaldesk.worker.executor import Executor
+from signaldesk.worker.schedule import keep_schedule
 from signaldesk.worker.stopping import run_until_stopped
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ _JOBS_AT_ONCE = 4
 def work(app: App, *, self_started: bool, until: threading.Event | None = None) -> None:
     """A self-started worker inherited one caller's environment, so it takes only that environment's jobs.
 
-    It also leaves when idle. One that the operator started takes every job, and stays.
+    It also leaves when idle. One that the operator started takes every job, keeps the schedule, and stays.
     """
     only = environment_id(app.home) if self_started else None
     patience = app.settings().signaldesk_worker_idle_seconds if self_started else math.inf
@@ -40,9 +41,11 @@ class _Worker:
         running: set[asyncio.Task[None]] = set()
         busy_at = time.monotonic()
         sender = self._app.sender(self._executor.id)
-        draining = asyncio.create_task(sender.keep_draining())
+        duties = [asyncio.create_task(sender.keep_draining())]
+        if not self._only:
+            duties.append(asyncio.create_task(keep_schedule(self._app)))
         try:
-            while not draining.done():
+            while not (ended := [duty for duty in duties if duty.done()]):
                 if until.is_set():
                     return
                 for task in [task for task in running if task.done()]:
@@ -58,11 +61,11 @@ class _Worker:
                         return
                     busy_at = time.monotonic()
                 await asyncio.sleep(_POLL_SECONDS)
-            draining.result()
+            ended[0].result()
         finally:
-            for task in (*running, draining):
+            for task in (*running, *duties):
                 task.cancel()
-            await asyncio.gather(*running, draining, return_exceptions=True)
+            await asyncio.gather(*running, *duties, return_exceptions=True)
 
     def _take(self) -> str | None:
         db = self._app.db

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 from itertools import count
 from typing import Any
 
@@ -14,12 +14,13 @@ from signaldesk.core.db import now
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import one_line
+from signaldesk.digest.config import Config
 from signaldesk.digest.editions import store
 from signaldesk.digest.models import Coverage, Edition, FailingSource, RisingTerm, Section, Story
 from signaldesk.llm import store as llm_store
 from signaldesk.llm.usage import Usage
 from signaldesk.reader import ranking
-from signaldesk.reader.models import SECTIONS
+from signaldesk.reader.models import OtherReport
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.runs import views
 from signaldesk.terms.rising import rising
@@ -40,60 +41,64 @@ class Draft:
     too_old: list[str]
 
 
-def next_edition(conn: Connection, home: Home, settings: Settings) -> Draft:
-    """Of the consumed items that no edition has."""
-    waiting = store.unpublished_runs(conn)
-    start = waiting[-1].payload_at - _FIRST_REACH if waiting and not store.last_id(conn) else 0
-    taken = [run for run in waiting if run.payload_at >= start]
-    rows = [row for run in taken for row in runs.items(conn, run.id, _DELIVERED)]
-    # A run that includes read items delivers some again.
-    known = store.published(conn, [row.item_id for row in rows])
-    date = datetime.fromtimestamp(now(conn), settings.timezone).date().isoformat()
-    first = max(store.numbered(conn, date), default=0) + 1
-    edition, items = _compose(conn, home, settings, taken, [row for row in rows if row.item_id not in known], date, first)
-    return Draft(edition, items, [run.id for run in taken], [run.id for run in waiting if run.payload_at < start])
+@dataclass(frozen=True)
+class Composer:
+    home: Home
+    settings: Settings
+    config: Config
 
+    def next_edition(self, conn: Connection) -> Draft:
+        """Of the consumed items that no edition has."""
+        waiting = store.unpublished_runs(conn)
+        start = waiting[-1].payload_at - _FIRST_REACH if waiting and not store.last_id(conn) else 0
+        taken = [run for run in waiting if run.payload_at >= start]
+        rows = {row.item_id: row for run in taken for row in runs.items(conn, run.id, _DELIVERED)}
+        for item_id in store.published(conn, list(rows)):  # a run that includes read items delivers them again
+            del rows[item_id]
+        date = self._now(conn).date().isoformat()
+        edition = self._compose(conn, taken, list(rows.values()), date, max(store.numbered(conn, date), default=0) + 1)
+        number = {story.item_id: story.number for story in (*edition.kept, *edition.review)}
+        items: list[dict[str, object]] = [
+            {"item_id": item_id, "number": number.get(item_id), "run_id": row.run_id, "position": row.position}
+            for item_id, row in rows.items()
+        ]
+        return Draft(edition, items, [run.id for run in taken], [run.id for run in waiting if run.payload_at < start])
 
-def preview(conn: Connection, home: Home, settings: Settings, run: Any) -> Edition:
-    return _compose(conn, home, settings, [run], runs.items(conn, run.id, _DELIVERED), run.date, 1)[0]
+    def preview(self, conn: Connection, run: Any) -> Edition:
+        return self._compose(conn, [run], runs.items(conn, run.id, _DELIVERED), run.date, 1)
+
+    def _now(self, conn: Connection) -> datetime:
+        return datetime.fromtimestamp(now(conn), self.settings.timezone)
+
+    def _compose(self, conn: Connection, taken: Sequence[Any], rows: Sequence[Any], date: str, first: int) -> Edition:
+        language, copies, numbers = self.settings.signaldesk_language, _copies(conn, taken), count(first)
+        candidates = [
+            views.candidate(self.home, row, [OtherReport(**dict(copy)) for copy in copies[row.item_id]]) for row in rows
+        ]
+        ranked = ranking.stories(candidates, language)
+        kept, zone = [one for one in ranked if one.lead.decision == "keep"], self.settings.timezone
+        sections = [
+            Section(key=key, stories=[_story(one, next(numbers), copies, zone) for one in members])
+            for key in self.config.section_order
+            if (members := [one for one in kept if one.lead.section_hint == key])
+        ]
+        return Edition(
+            id=None,
+            date=date,
+            language=language,
+            created_at=self._now(conn),
+            form="internal",
+            sections=sections,
+            review=[_story(one, next(numbers), copies, zone) for one in ranked if one.lead.decision != "keep"],
+            failing_sources=_failing_sources(conn, taken),
+            rising_terms=[RisingTerm(term=term, count=n) for term, n in rising(conn, taken[-1].date)] if rows else [],
+            usage=_usage(conn, taken),
+        )
 
 
 def without_addresses(text: str) -> str:
     """Only their hosts. Any part of a private feed's address may be its key, and a feed with no title goes by it."""
     return _ADDRESS.sub(lambda found: found[1] or found[0].rpartition("/")[2], text)
-
-
-def _compose(
-    conn: Connection, home: Home, settings: Settings, taken: Sequence[Any], rows: Sequence[Any], date: str, first: int
-) -> tuple[Edition, list[dict[str, object]]]:
-    language, by_id = settings.signaldesk_language, {row.item_id: row for row in rows}
-    copies = _copies(conn, taken)
-    candidates = [views.candidate(home, row, list(copies[row.item_id][:_MOST_COVERAGE])) for row in by_id.values()]
-    ranked = ranking.stories(candidates, language)
-    kept = [story for story in ranked if story.lead.decision == "keep"]
-    numbers = count(first)
-    sections = [
-        Section(key=key, stories=[_story(story, next(numbers), copies) for story in members])
-        for key in SECTIONS.values()
-        if (members := [story for story in kept if story.lead.section_hint == key])
-    ]
-    edition = Edition(
-        id=None,
-        date=date,
-        language=language,
-        created_at=datetime.fromtimestamp(now(conn), UTC).astimezone(settings.timezone),
-        form="internal",
-        sections=sections,
-        review=[_story(story, next(numbers), copies) for story in ranked if story.lead.decision != "keep"],
-        failing_sources=_failing_sources(conn, taken),
-        rising_terms=[RisingTerm(term=term, count=n) for term, n in rising(conn, taken[-1].date)] if rows else [],
-        usage=_usage(conn, taken),
-    )
-    number = {story.item_id: story.number for story in (*edition.kept, *edition.review)}
-    return edition, [
-        {"item_id": item_id, "number": number.get(item_id), "run_id": row.run_id, "position": row.position}
-        for item_id, row in by_id.items()
-    ]
 
 
 def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Coverage]]:
@@ -110,7 +115,7 @@ def _coverage(item: dict[str, Any], *, under_review: bool = False) -> Coverage:
     return Coverage.model_validate(item | named)
 
 
-def _story(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]]) -> Story:
+def _story(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]], zone: tzinfo) -> Story:
     lead = ranked.lead
     reports = [_coverage(dict(other), under_review=other.decision != "keep") for other in ranked.others]
     reposts = [
@@ -120,6 +125,7 @@ def _story(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Co
     ]
     own = {
         "number": number,
+        "published_at": lead.published_at and lead.published_at.astimezone(zone),
         "source_name": without_addresses(lead.source_name),
         # A separate report appears nowhere else, so none is left off.
         "also_reported_by": reports + reposts[:_MOST_COVERAGE],

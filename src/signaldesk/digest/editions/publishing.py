@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from signaldesk.core.db import lock
-from signaldesk.core.home import Home
-from signaldesk.core.settings import Settings
 from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.editions import composing, store
 from signaldesk.digest.editions.store import editions
@@ -18,8 +16,7 @@ _MOST_LISTED = 10
 
 def publish(
     conn: Connection,
-    home: Home,
-    settings: Settings,
+    composer: composing.Composer,
     destinations: Sequence[Destination],
     *,
     approve: bool = False,
@@ -29,13 +26,13 @@ def publish(
     lock(conn, "editions")
     result = Published()
     if edition_id is None:
-        _freeze(conn, composing.next_edition(conn, home, settings), result)
+        _freeze(conn, composer.next_edition(conn), result)
         if not store.last_id(conn):
             return result
     found = store.find(conn, edition_id)
     ids = {found.id}
     if approve and edition_id is None:
-        ids.update(store.with_approval(conn, "awaited", editions.c.date == found.date))
+        ids.update(store.ids(conn, editions.c.approval == "awaited", editions.c.date == found.date))
     for one in sorted(ids):
         if approve:
             store.set_approval(conn, one, "given")
@@ -45,7 +42,7 @@ def publish(
     result.kept, result.review = len(edition.kept), len(edition.review)
     result.needs_approval = [destination.name for destination in destinations if destination.needs_approval]
     if result.needs_approval:
-        result.awaiting_approval = store.with_approval(conn, "awaited")[-_MOST_LISTED:]
+        result.awaiting_approval = store.ids(conn, editions.c.approval == "awaited")[-_MOST_LISTED:]
     return with_outcomes(conn, result)
 
 
@@ -70,7 +67,7 @@ def _freeze(conn: Connection, draft: composing.Draft, result: Published) -> None
 
 def _send(conn: Connection, edition_id: int, destinations: Sequence[Destination]) -> list[Delivery]:
     edition, deliveries = store.get(conn, edition_id), []
-    is_approved = store.with_approval(conn, "given", editions.c.id == edition_id)
+    is_approved = store.ids(conn, editions.c.approval == "given", editions.c.id == edition_id)
     reached = {row.destination for row in store.sends(conn, store.edition_sends.c.edition_id == edition_id)}
     that_day = (editions.c.date == edition.date) & (editions.c.id != edition_id)
     for destination in destinations:

@@ -1,5 +1,6 @@
 """Frozen editions, what went into them, and where they went."""
 
+import datetime
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
@@ -69,8 +70,9 @@ def last_id(conn: Connection) -> int:
     return conn.scalar(sa.select(sa.func.max(editions.c.id))) or 0
 
 
-def find(conn: Connection, edition_id: int | None = None, date: str | None = None) -> Any:
+def find(conn: Connection, edition_id: int | None = None, day: datetime.date | None = None) -> Any:
     """The id and date of the latest edition that fits."""
+    date = day.isoformat() if day else None
     wanted = {name: value for name, value in {"id": edition_id, "date": date}.items() if value is not None}
     latest = sa.select(editions.c.id, editions.c.date).order_by(editions.c.id.desc()).limit(1)
     if found := conn.execute(latest.filter_by(**wanted)).first():
@@ -99,12 +101,14 @@ def unpublished_runs(conn: Connection) -> list[Any]:
 
 
 def edition_of_run(conn: Connection, run_id: str) -> int | None:
-    return conn.scalar(sa.select(edition_runs.c.edition_id).filter_by(run_id=run_id))
+    return conn.execute(sa.select(edition_runs.c.edition_id).filter_by(run_id=run_id)).scalar_one_or_none()
 
 
 def published(conn: Connection, item_ids: Sequence[str]) -> set[str]:
     item_id = edition_items.c.item_id
-    return {found for batch in batches(item_ids) for found in conn.scalars(sa.select(item_id).where(item_id.in_(batch)))}
+    return {
+        found for batch in batches(item_ids) for found in conn.scalars(sa.select(item_id).where(item_id.in_(batch)))
+    }
 
 
 def numbered(conn: Connection, date: str) -> dict[int, Any]:
@@ -113,9 +117,8 @@ def numbered(conn: Connection, date: str) -> dict[int, Any]:
     return {row.number: row for row in conn.execute(query)}
 
 
-def with_approval(conn: Connection, approval: Approval, *conditions: sa.ColumnElement[bool]) -> list[int]:
-    query = sa.select(editions.c.id).where(editions.c.approval == approval, *conditions)
-    return list(conn.scalars(query.order_by(editions.c.id)))
+def ids(conn: Connection, *conditions: sa.ColumnElement[bool]) -> list[int]:
+    return list(conn.scalars(sa.select(editions.c.id).where(*conditions).order_by(editions.c.id)))
 
 
 def set_approval(conn: Connection, edition_id: int, approval: Approval) -> None:

@@ -11,9 +11,10 @@ from sqlalchemy import Connection
 
 from signaldesk.core import jobs
 from signaldesk.core.db import Json, metadata
-from signaldesk.core.errors import InputError
+from signaldesk.core.errors import InputError, NotFound
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
+from signaldesk.core.text import one_line
 from signaldesk.digest.editions import store as editions
 from signaldesk.digest.editions.composing import without_addresses
 from signaldesk.digest.results import Judged, Numbered, Picked, PickedStory
@@ -123,7 +124,8 @@ def dismiss(
 
 
 def outcome(conn: Connection, home: Home, job_id: str) -> Picked:
-    row = conn.execute(sa.select(picks).filter_by(job_id=job_id)).one()
+    if (row := conn.execute(sa.select(picks).filter_by(job_id=one_line(job_id, 60))).first()) is None:
+        raise NotFound(f"There is no pick '{one_line(job_id, 60)}'.")
     view = View(conn, home, job_id)
     job = view.status()
     stories = [

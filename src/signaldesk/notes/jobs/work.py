@@ -108,8 +108,9 @@ class _Job:
         if self.gateways:
             kind, body = "knowledge", pages.knowledge_note(item, note, self.inputs.language, incomplete=incomplete)
         else:  # a kind of its own, so that it never replaces a model's note
-            kind, body = "excerpt", pages.excerpt_note(
-                item, note, article.text, self.inputs.language, incomplete=incomplete
+            kind, body = (
+                "excerpt",
+                pages.excerpt_note(item, note, article.text, self.inputs.language, incomplete=incomplete),
             )
         properties = pages.properties(item, note.keywords, note.topics, model=model)
         path = await asyncio.to_thread(files.write, self._folder(), item, kind, properties, body)
@@ -142,7 +143,9 @@ class _Job:
             return _Written(note, name, 0, [])
         # One job at a time on an article, so that the second of two quick picks finds the reply in the cache.
         while True:
-            async with lanes.hold(self.attempt.db, self.home, f"note/{article_key(item)}", self.attempt.executor_id) as lane:
+            async with lanes.hold(
+                self.attempt.db, self.home, f"note/{article_key(item)}", self.attempt.executor_id
+            ) as lane:
                 if lane:
                     return await self._ask(article)
             await asyncio.sleep(_TURN_SECONDS)

@@ -46,7 +46,7 @@ def prepare(
         taste = feedback.current_taste(conn, criteria.vocabulary)
     inputs = RunInputs(
         options=options,
-        since=_since(options.since, settings.timezone) if options.since else None,
+        since=parse_since(options.since, settings.timezone) if options.since else None,
         feeds=list({address.url: address for address in addresses}.values()),
         feeds_were_given=bool(feeds),
         uses_server=not feeds and settings.server() is not None,
@@ -81,7 +81,7 @@ def add(conn: Connection, home: Home, settings: Settings, inputs: RunInputs, pla
     return run_id
 
 
-def _since(text: str, zone: tzinfo) -> float:
+def parse_since(text: str, zone: tzinfo) -> float:
     if span := re.fullmatch(r"(\d{1,4}) *([mhdw])(?:in|inutes?|ours?|ays?|eeks?)?", text.strip().lower()):
         return (datetime.now(UTC) - timedelta(**{_UNITS[span[2]]: int(span[1])})).timestamp()
     # 03/04/2026 is March to some and April to others.

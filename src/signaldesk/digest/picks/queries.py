@@ -1,0 +1,35 @@
+"""The use cases of picks, for the faces that have no transaction of their own."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from signaldesk.core.db import Database
+from signaldesk.core.executors import reap
+from signaldesk.core.home import Home
+from signaldesk.core.jobs import Placement
+from signaldesk.core.settings import Settings
+from signaldesk.digest.editions import store as editions
+from signaldesk.digest.picks import numbers, picking
+from signaldesk.digest.results import Judged, Picked
+
+Typed = str | Iterable[str | int]
+
+
+class Picks:
+    def __init__(self, db: Database, home: Home, settings: Callable[[], Settings]) -> None:
+        self._db, self._home, self._settings = db, home, settings
+
+    def start(self, typed: Typed, edition_id: int | None, day: date | None, placement: Placement) -> str:
+        chosen, prepared = numbers.parse(typed), picking.prepare(self._home, self._settings())
+        with self._db.writing() as conn:
+            return picking.pick(conn, prepared, editions.find(conn, edition_id, day).id, chosen, placement)
+
+    def outcome(self, job_id: str) -> Picked:
+        reap(self._db, self._home)
+        with self._db.reading() as conn:
+            return picking.outcome(conn, self._home, job_id)
+
+    def dismiss(self, typed: Typed, edition_id: int | None, day: date | None, *, undo: bool) -> Judged:
+        chosen = numbers.parse(typed)
+        with self._db.writing() as conn:
+            return picking.dismiss(conn, self._home, editions.find(conn, edition_id, day).id, chosen, undo=undo)
