@@ -17,6 +17,7 @@ from tests.fakes.ima import FakeIma
 from tests.fakes.model import FakeModel
 from tests.fakes.openclaw import FakeOpenClaw
 from tests.fakes.site import FakeSite
+from tests.newsroom import Newsroom
 from tests.office_desk import Office
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -116,6 +117,11 @@ def team(office):
     """With the sample team."""
     transfer.import_files(office.db, transfer.sample())
     return office
+
+
+@pytest.fixture
+def room(desk, freshrss, model, site):
+    return Newsroom(desk, freshrss, model, site)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ def test_an_agents_morning(desk, over_mcp, freshrss, model):
 
     async def morning(call):
         tools = {tool.name: tool for tool in (await call.client.list_tools()).tools}
-        assert len(tools) == 18 and all(tool.annotations and tool.description for tool in tools.values())
+        assert len(tools) == 22 and all(tool.annotations and tool.description for tool in tools.values())
         status = await call(START)
         run_id = status["run_id"]
         assert (status["status"], status["workflow"]) == ("success", "freshrss_daily_digest")

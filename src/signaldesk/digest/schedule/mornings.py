@@ -37,6 +37,7 @@ from signaldesk.reader.runs import store as runs
 log = logging.getLogger(__name__)
 # A send whose settings were removed never ends.
 _WATCH_SECONDS = 86_400
+_KINDS = {"quiet": "quiet", "awaiting": "awaiting_approval"}
 
 
 class _Words(Catalogue):
@@ -207,7 +208,7 @@ class _Morning:
         date = datetime.fromtimestamp(self.row.started_at, settings.timezone).date()
         text = _Words(settings.signaldesk_language)(what, date=date, **values)
         log.warning("%s", text)
-        key = f"morning-{fingerprint(self.row.id, self.row.started_at, text)}"
+        key = f"{_KINDS.get(what, 'failed')}:{fingerprint(self.row.id, self.row.started_at, text)}"
         for destination in self.outlets.destinations:
             if destination.form == "internal":
                 destination.announce(self.conn, key, text)
