@@ -121,6 +121,10 @@ class OpenClawCandidateInput(Standing, Summary):
     extracted_path: str
     also_reported_by: list[OtherReport]
 
+    @property
+    def timestamp(self) -> float:
+        return self.published_at.timestamp() if self.published_at else 0
+
 
 class ArticleCandidateRecord(OpenClawCandidateInput):
     item: Item

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from signaldesk.core.settings import Language
 from signaldesk.core.text import fold
-from signaldesk.reader import events
+from signaldesk.reader.grouping import group
 from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
 from signaldesk.reader.taste import Taste, affinity
@@ -77,7 +77,8 @@ def stories(candidates: Sequence[Candidate], language: Language) -> list[Ranked]
 
 
 def _count_sources(reports: Iterable[Candidate]) -> int:
-    return len({fold(copy.source_name) or copy.url for one in reports for copy in (one, *one.also_reported_by)})
+    names = (name for one in reports for name in (one.source_name, *(c.source_name for c in one.also_reported_by)))
+    return len(set(map(fold, names)))
 
 
 def _merit(one: Candidate, sources: int) -> tuple[float, ...]:
@@ -88,7 +89,7 @@ def _merit(one: Candidate, sources: int) -> tuple[float, ...]:
         + _FULL_AFFINITY * one.affinity
         + _WORTH_KEEPING * one.worth_keeping
     )
-    return one.decision == "keep", one.priority, appeal, one.published_at.timestamp() if one.published_at else 0
+    return one.decision == "keep", one.priority, appeal, one.timestamp
 
 
 def _why(one: Candidate, sources: int, language: Language) -> list[str]:
