@@ -3,8 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple, Protocol
 
+from signaldesk.reader.wording import empty_terms, terms
 from signaldesk.terms.vocabulary import Vocabulary
 
 Kind = Literal["pick", "dismiss"]
@@ -15,7 +17,8 @@ HALF_LIFE_DAYS = 30
 _DOUBT = 2  # fresh opinions that it takes to be half sure of a trait
 _FAINT = 0.02
 _MOST_TRAITS = 3000
-_SOURCE = "\n"  # which no term begins with
+_NOTICEABLE = 0.05
+_SOURCE, _PART = "\n", "\t"  # which no term begins with
 
 
 class About(Protocol):
@@ -55,16 +58,27 @@ def learn(opinions: Sequence[Opinion], passed_over: Sequence[About], words: Voca
 def affinity(article: About, taste: Taste, words: Vocabulary) -> tuple[float, list[str]]:
     """From -1 to 1, and the article's own terms that did most for it."""
     by_name: Taste = {}
-    for trait, name in _traits(article, words).items() if taste else ():
-        by_name[name] = by_name.get(name, 0) + taste.get(trait, 0)
+    for trait, (name, share) in _traits(article, words).items() if taste else ():
+        by_name[name] = by_name.get(name, 0) + share * taste.get(trait, 0)
     strength = round(math.tanh(sum(by_name.values())), 2)
+    if abs(strength) < _NOTICEABLE:
+        return 0, []
     behind = [name for name in by_name if by_name[name] * strength > 0]
     return strength, sorted(behind, key=lambda name: -abs(by_name[name]))[:3]
 
 
-def _traits(article: About, words: Vocabulary) -> dict[str, str]:
-    """Each with the name by which the article has it."""
-    traits = words.tidy([*article.keywords, *article.topics])
-    if article.source_name:
-        traits[_SOURCE + article.source_name] = article.source_name
+def _traits(article: About, words: Vocabulary) -> dict[str, tuple[str, float]]:
+    """Each with the name by which the article has it, and how much it counts."""
+    traits = {_SOURCE + article.source_name: (article.source_name, 0.5)} if article.source_name else {}
+    for key, name in words.tidy([*article.keywords, *article.topics]).items():
+        traits[key] = name, 0.5
+        # Two summaries seldom word a keyword alike: 蚁群算法 has something of 遗传算法.
+        parts = _parts(name)
+        for part in parts:
+            traits.setdefault(_PART + part, (name, 0.5 / math.sqrt(len(parts))))
     return traits
+
+
+@lru_cache(maxsize=2**14)
+def _parts(name: str) -> list[str]:
+    return [part for part in terms(name) if part not in empty_terms() and not part.isdigit()]

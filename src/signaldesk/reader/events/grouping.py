@@ -4,12 +4,11 @@ import heapq
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
-from functools import cache
 from itertools import chain
 
-from signaldesk.reader.events.reports import Report, is_report, terms
+from signaldesk.reader.events.reports import Report, is_report
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
-from signaldesk.reader.summaries.lexicon import lexicon
+from signaldesk.reader.wording import empty_terms
 
 _ALIKE = 0.38
 # Reports of one event may share few words, but they quote the same figures.
@@ -29,7 +28,7 @@ def group(candidates: Sequence[Candidate]) -> list[int]:
     reports = {n: Report(one) for n, one in enumerate(candidates) if is_report(one)}
     uses = Counter(chain.from_iterable(report.terms for report in reports.values()))
     rarity = {term: math.log(1 + (len(reports) + _UNSEEN) / count) for term, count in uses.items()}
-    rarity |= dict.fromkeys(_empty_terms(), 0)
+    rarity |= dict.fromkeys(empty_terms(), 0)
     vectors = {n: _vector(report, rarity) for n, report in reports.items()}
     posted: defaultdict[tuple[str, str], deque[int]] = defaultdict(lambda: deque(maxlen=_POSTED))
     members = {n: [report] for n, report in reports.items()}
@@ -48,11 +47,6 @@ def group(candidates: Sequence[Candidate]) -> list[int]:
         for earlier in lists:
             earlier.append(n)
     return event_of
-
-
-@cache
-def _empty_terms() -> set[str]:
-    return set(terms(",".join(lexicon().stop_words)))
 
 
 def _vector(report: Report, rarity: dict[str, float]) -> dict[str, float]:

@@ -2,11 +2,10 @@
 
 import re
 from functools import cached_property
-from operator import add
 
-from signaldesk.core.text import CJK, fold, has_cjk, word_count
-from signaldesk.knowledge.terms import tokens
+from signaldesk.core.text import CJK, fold, word_count
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
+from signaldesk.reader.wording import terms
 
 _SECONDS_APART = 3 * 86_400
 _NUMBER = re.compile(
@@ -24,17 +23,6 @@ _RELEASE = re.compile("发布|推出|上线|开源|来了|releas|announc|introdu
 _HEADLINE_WORDS = 6
 _TEMPLATE_SHARE = 0.7
 _LEAST_ECHO = 0.2
-
-
-def terms(text: str) -> list[str]:
-    """Stemmed words, and pairs of Chinese characters."""
-    found: list[str] = []
-    for token in tokens(text):
-        if has_cjk(token):
-            found += map(add, token, token[1:])
-        else:
-            found.append(token)
-    return found
 
 
 def is_report(candidate: Candidate) -> bool:
