@@ -92,9 +92,10 @@ class App:
 
     @property
     def terms(self) -> "Review":
+        from signaldesk.reader.feedback import leanings
         from signaldesk.terms.review import Review
 
-        return Review(self.db, self.home, self.settings())
+        return Review(self.db, self.home, self.settings(), leanings)
 
     @cached_property
     def kernel(self) -> "Kernel":

@@ -205,7 +205,7 @@ def payload(
         from signaldesk.reader.steps import delivery
 
         given = delivery.read_candidates(app.home.find(input_dir))
-        built = delivery.payload(given, _day(app, day), sort_by_rank=sort_by_rank)
+        built = delivery.payload(given, _day(app, day), app.settings().signaldesk_language, sort_by_rank=sort_by_rank)
         path = output or app.home.reference / "candidates" / delivery.PAYLOAD
         _finish({path: built}, as_json, f"{len(built.candidates)} candidates for {built.date}.")
 

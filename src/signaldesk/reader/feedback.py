@@ -7,9 +7,13 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, metadata, now, upsert
+from signaldesk.core.home import Home
+from signaldesk.core.settings import Language
 from signaldesk.reader import taste
 from signaldesk.reader.models import OpenClawCandidateInput
 from signaldesk.reader.runs import store
+from signaldesk.terms import configs, suggestions
+from signaldesk.terms.bundle import Leaning
 from signaldesk.terms.vocabulary import Vocabulary
 
 feedback = sa.Table(
@@ -17,13 +21,15 @@ feedback = sa.Table(
     metadata,
     sa.Column("item_id", sa.Text, primary_key=True),
     sa.Column("kind", sa.Text, nullable=False),
-    sa.Column("given_at", sa.Double, nullable=False, index=True),
+    sa.Column("given_at", sa.Double, nullable=False),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("source_name", sa.Text, nullable=False),
     sa.Column("keywords", Json, nullable=False),
     sa.Column("topics", Json, nullable=False),
 )
 
+_CLEAR = 0.2
+_EXAMPLES = 3
 _DAY = 86_400
 _REMEMBERED_DAYS = 6 * taste.HALF_LIFE_DAYS
 _MOST = 1000  # of the latest opinions, and of the latest articles to set them against
@@ -42,9 +48,40 @@ def forget(conn: Connection, item_id: str) -> None:
 
 
 def current_taste(conn: Connection, words: Vocabulary) -> taste.Taste:
-    at = now(conn)
-    recent = sa.select(feedback).where(feedback.c.given_at > at - _REMEMBERED_DAYS * _DAY)
-    rows: Any = conn.execute(recent.order_by(feedback.c.given_at.desc()).limit(_MOST)).all()
+    return _learn(conn, _recent(conn), words)
+
+
+def leanings(conn: Connection, words: Vocabulary) -> list[Leaning]:
+    """The keywords that feedback clearly speaks for or against, strongest first."""
+    rows = _recent(conn)
+    learnt = _learn(conn, rows, words)
+    found: dict[str, Leaning] = {}
+    for row in rows:
+        for key, name in words.tidy(row.keywords).items():
+            if abs(strength := learnt.get(key, 0)) >= _CLEAR:
+                one = found.setdefault(key, Leaning(term=name, strength=strength, picks=0, dismissals=0, examples=[]))
+                one.picks += row.kind == "pick"
+                one.dismissals += row.kind == "dismiss"
+                if (row.kind == "pick") == (strength > 0) and len(one.examples) < _EXAMPLES:
+                    one.examples.append(row.title)
+    repeated = (one for one in found.values() if one.picks + one.dismissals > 1)
+    return sorted(repeated, key=lambda one: (-abs(one.strength), one.term))
+
+
+def suggested_interests(conn: Connection, home: Home, language: Language) -> list[suggestions.Suggestion]:
+    """Best first. `signaldesk terms apply --accept-interest TERM` takes any of them."""
+    words, policy = configs.load_vocabulary(home), configs.policy(home.cleanup_policy)
+    interests = configs.interests(home.context).terms() + configs.interests(home.context, "interest_topics").terms()
+    return suggestions.from_picks(leanings(conn, words), interests, words, policy, language)
+
+
+def _recent(conn: Connection) -> list[Any]:
+    age = ((now(conn) - feedback.c.given_at) / _DAY).label("age_days")
+    query = sa.select(feedback, age).where(age < _REMEMBERED_DAYS)
+    return list(conn.execute(query.order_by(feedback.c.given_at.desc(), feedback.c.item_id).limit(_MOST)))
+
+
+def _learn(conn: Connection, rows: list[Any], words: Vocabulary) -> taste.Taste:
     if not rows:
         return {}
     judged = {row.item_id for row in rows}
@@ -53,5 +90,5 @@ def current_taste(conn: Connection, words: Vocabulary) -> taste.Taste:
         for row in store.latest_delivered(conn, _MOST)
         if row.item_id not in judged and (summary := row.summarized["summary"])
     }
-    opinions = [taste.Opinion(row.kind, (at - row.given_at) / _DAY, row) for row in rows]
+    opinions = [taste.Opinion(row.kind, row.age_days, row) for row in rows]
     return taste.learn(opinions, list(passed_over.values()), words)

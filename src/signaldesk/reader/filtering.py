@@ -75,7 +75,11 @@ class Criteria(BaseModel):
 
 
 def load_criteria(
-    home: Home, language: Language, *, context: dict[str, Any] | Path | None = None, rules: Path | None = None
+    home: Home,
+    language: Language,
+    *,
+    context: dict[str, Any] | Path | None = None,
+    rules: list[Any] | Path | None = None,
 ) -> Criteria:
     """The context and rules given, else the home's. The watch list joins either context."""
     vocabulary = configs.load_vocabulary(home)
@@ -97,11 +101,14 @@ def default_criteria(language: Language) -> Criteria:
     return Criteria(rules=parse_rules(default_rules(language), _FIELDS, "the default rules"), context=Context())
 
 
-def _load_rules(home: Home, language: Language, context: Context, path: Path | None) -> list[Rule]:
+def _load_rules(home: Home, language: Language, context: Context, given: list[Any] | Path | None) -> list[Rule]:
     fields = _FIELDS | {f"context.{key}": object for key in context.model_extra or {}}
-    if path is None and not home.rules.exists():
+    if given is None and not home.rules.exists():
         return default_criteria(language).rules
-    return parse_rules(read_json(path or home.rules), fields, str(path or home.rules))
+    source = home.rules if given is None else given
+    if isinstance(source, Path):
+        return parse_rules(read_json(source), fields, str(source))
+    return parse_rules(source, fields, "rules")
 
 
 def decide(criteria: Criteria, summary: Summary, item: Item | None, article: Article | None) -> FilterDecisionResult:

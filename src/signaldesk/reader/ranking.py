@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from signaldesk.core.settings import Language
 from signaldesk.core.text import fold
-from signaldesk.reader.grouping import group
+from signaldesk.reader.events.grouping import group
 from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
 from signaldesk.reader.taste import Taste, affinity
@@ -49,7 +49,7 @@ def appraised(candidate: Candidate, criteria: Criteria, taste: Taste) -> Candida
 def in_order(candidates: Sequence[Candidate], language: Language) -> list[Candidate]:
     """Best first, each with its `why` and `same_event_as` brought up to date. Equals keep their order."""
     unique = list({candidate.item_id: candidate for candidate in candidates}.values())
-    event_of = events.group(unique)
+    event_of = group(unique)
     reports: dict[int, list[Candidate]] = {}
     for event, candidate in zip(event_of, unique, strict=True):
         reports.setdefault(event, []).append(candidate)

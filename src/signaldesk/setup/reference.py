@@ -41,5 +41,5 @@ def samples(home: Home, language: Language) -> dict[Path, object]:
             made[home.reference / "summary" / "result.loop.json"] = summary
             made[home.reference / "filter" / "filter-decision.json"] = verdict
     made[home.reference / "filter" / "filter-context.json"] = _CONTEXT
-    made[home.reference / "candidates" / delivery.PAYLOAD] = delivery.payload(briefs, _DAY, sort_by_rank=True)
+    made[home.reference / "candidates" / delivery.PAYLOAD] = delivery.payload(briefs, _DAY, language, sort_by_rank=True)
     return made

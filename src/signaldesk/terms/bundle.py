@@ -42,6 +42,16 @@ class Term(Evidence):
     lookalikes: list[Lookalike]
 
 
+class Leaning(BaseModel):
+    """A keyword that sets the user's picks, or their dismissals, apart from other articles."""
+
+    term: str
+    strength: float  # below 0 for dismissals
+    picks: int
+    dismissals: int
+    examples: list[str]
+
+
 class Window(BaseModel):
     first_day: date
     last_day: date
@@ -53,6 +63,7 @@ class Bundle(BaseModel):
     schema_version: str = "1"
     window: Window
     terms: list[Term]
+    leanings: list[Leaning] = []
     policy: configs.Policy
     interest_keywords: list[str]
     interest_topics: list[str]
@@ -61,7 +72,9 @@ class Bundle(BaseModel):
     recent_changes: list[Any]
 
 
-def build(conn: Connection, home: Home, vocabulary: Vocabulary, today: date, days: int, top: int) -> Bundle:
+def build(
+    conn: Connection, home: Home, vocabulary: Vocabulary, today: date, days: int, top: int, leanings: list[Leaning]
+) -> Bundle:
     """The window ends on the latest day that has counts, so that a pause in reading does not empty it."""
     counted = [date.fromisoformat(day) for day in store.revisions(conn)]
     last = max((day for day in counted if day <= today + timedelta(days=1)), default=today)
@@ -102,6 +115,7 @@ def build(conn: Connection, home: Home, vocabulary: Vocabulary, today: date, day
             )
             for key in chosen
         ],
+        leanings=leanings,
         policy=configs.policy(home.cleanup_policy),
         interest_keywords=configs.interests(home.context).terms(),
         interest_topics=configs.interests(home.context, "interest_topics").terms(),

@@ -27,6 +27,7 @@ class Policy(BaseModel):
 
     interest_min_articles: int = Field(default=3, ge=1)
     interest_min_days: int = Field(default=2, ge=1)
+    interest_min_picks: int = Field(default=2, ge=1)
     watch_min_articles: int = Field(default=2, ge=1)
     stopword_min_articles: int = Field(default=3, ge=1)
     max_suggestions: int = Field(default=20, ge=1)

@@ -1,10 +1,12 @@
 """The use cases of a keyword review: index a payload, bundle, suggest, apply."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from sqlalchemy import Connection
 
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError, validated
@@ -14,6 +16,10 @@ from signaldesk.core.settings import Settings
 from signaldesk.core.text import Terms, one_line
 from signaldesk.terms import apply, bundle, configs, store, suggestions
 from signaldesk.terms.index import Index, Indexed
+from signaldesk.terms.vocabulary import Vocabulary
+
+# What feedback says of keywords. It is kept by the layer above.
+Leanings = Callable[[Connection, Vocabulary], list[bundle.Leaning]]
 
 _SUGGESTIONS = "term-cleanup-suggestions-{}.json"
 _ANY_DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
@@ -42,7 +48,8 @@ class Suggested(suggestions.Suggestions):
 
 
 class Review:
-    def __init__(self, db: Database, home: Home, settings: Settings) -> None:
+    def __init__(self, db: Database, home: Home, settings: Settings, leanings: Leanings) -> None:
+        self._leanings = leanings
         self._db, self._home, self._language = db, home, settings.signaldesk_language
         self._now = datetime.now(settings.timezone)
 
@@ -61,7 +68,9 @@ class Review:
         vocabulary = configs.load_vocabulary(self._home)
         Index(self._db, self._home, vocabulary).refresh(strict=True)
         with self._db.reading() as conn:
-            built = bundle.build(conn, self._home, vocabulary, self._now.date(), days, top)
+            built = bundle.build(
+                conn, self._home, vocabulary, self._now.date(), days, top, self._leanings(conn, vocabulary)
+            )
         path = output or self._home.term_review / bundle.FILE
         for place in {path, self._home.term_review / bundle.FILE}:  # `suggest` takes the home's for the latest
             write_atomically(place, to_json(built))

@@ -1,6 +1,7 @@
 """From a bundle to suggestions, by fixed rules: the same bundle always gives the same ones."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
@@ -8,7 +9,9 @@ from pydantic import AliasChoices, BaseModel, Field, model_validator
 from signaldesk.core.markdown import escape
 from signaldesk.core.settings import Language
 from signaldesk.core.text import term_key
-from signaldesk.terms.bundle import Bundle, Evidence, Term, Window
+from signaldesk.terms.bundle import Bundle, Evidence, Leaning, Term, Window
+from signaldesk.terms.configs import Policy
+from signaldesk.terms.vocabulary import Vocabulary
 
 # Words that say nothing of a subject. Being frequent is no sign of that: the user's main interest is frequent too.
 _EMPTY_WORDS = re.compile(
@@ -21,6 +24,10 @@ _WORDS = {
     "interest": {
         "zh": "{count} 篇文章、{days} 天里出现，还不在你的兴趣里。",
         "en": "In {count} articles on {days} days, and not among your interests.",
+    },
+    "picked": {
+        "zh": "你精选的 {picks} 篇文章里都有它，还不在你的兴趣里。",
+        "en": "In {picks} articles that you picked, and not among your interests.",
     },
     "watch": {
         "zh": "{count} 篇文章里出现（此前 {previous_count} 篇），还不足以算作兴趣。",
@@ -74,15 +81,23 @@ class Suggestions(BaseModel):
 
 def suggest(bundle: Bundle, language: Language) -> Suggestions:
     policy, key_of = bundle.policy, bundle.vocabulary.key
-    followed = set(map(key_of, bundle.interest_keywords + bundle.interest_topics))
+    interests = bundle.interest_keywords + bundle.interest_topics
+    picked = from_picks(bundle.leanings, interests, bundle.vocabulary, policy, language)
+    # Being frequent does not recommend what the user keeps dismissing.
+    dismissed = [
+        one.term for one in bundle.leanings if one.strength < 0 and one.dismissals >= policy.interest_min_picks
+    ]
+    settled = set(map(key_of, [*interests, *dismissed, *(one.term for one in picked)]))
     watched = set(map(key_of, bundle.watchlist))
     # On the first day nothing can have lasted two.
     least_days = min(policy.interest_min_days, bundle.window.days_with_data)
-    found = Suggestions(window=bundle.window, alias_suggestions=_aliases(bundle, language))
+    found = Suggestions(
+        window=bundle.window, interest_keyword_suggestions=picked, alias_suggestions=_aliases(bundle, language)
+    )
     merged = {term_key(alias.term) for alias in found.alias_suggestions}
     for term in bundle.terms:
         key = key_of(term.term)
-        if key in followed or key in merged:
+        if key in settled or key in merged:
             continue
         if key not in watched and _EMPTY_WORDS.fullmatch(key):
             if term.count >= policy.stopword_min_articles:
@@ -94,6 +109,22 @@ def suggest(bundle: Bundle, language: Language) -> Suggestions:
     for listed in found.lists().values():
         del listed[policy.max_suggestions :]
     return found
+
+
+def from_picks(
+    leanings: Iterable[Leaning], interests: Iterable[str], vocabulary: Vocabulary, policy: Policy, language: Language
+) -> list[Suggestion]:
+    followed = set(map(vocabulary.key, interests))
+    return [
+        Suggestion(
+            term=one.term,
+            reason=_WORDS["picked"][language].format(picks=one.picks),
+            evidence=one.model_dump(exclude={"term"}),
+        )
+        for one in leanings
+        if one.strength > 0 and one.picks >= policy.interest_min_picks
+        if (key := vocabulary.key(one.term)) not in followed and not _EMPTY_WORDS.fullmatch(key)
+    ][: policy.max_suggestions]
 
 
 def _because(kind: str, term: Term, language: Language) -> Suggestion:

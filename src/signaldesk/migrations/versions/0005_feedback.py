@@ -19,6 +19,5 @@ def upgrade() -> None:
         sa.Column("topics", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("item_id", name=op.f("pk_feedback")),
     )
-    op.create_index(op.f("ix_feedback_given_at"), "feedback", ["given_at"], unique=False)
     # It held a sort key. Finished runs have their ranks, and the others work theirs out afresh.
     op.execute("UPDATE run_items SET merit = NULL")

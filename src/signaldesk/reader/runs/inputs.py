@@ -21,4 +21,5 @@ class RunInputs(Criteria):
     language: Language
     instructions: str
     max_article_chars: int
+    context_was_given: bool = False
     taste: Taste = Field(default_factory=dict)

@@ -52,6 +52,7 @@ def prepare(
         language=language,
         instructions=load_instructions(home, language, prompt),
         max_article_chars=settings.llm_max_article_chars,
+        context_was_given=context is not None,
         taste=taste,
         **dict(criteria),
     )

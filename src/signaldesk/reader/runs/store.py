@@ -103,6 +103,12 @@ def latest(conn: Connection, status: Status | None, limit: int) -> list[Any]:
     return list(conn.execute(query.where(_HAS_STATUS[status]) if status else query))
 
 
+def created_since(conn: Connection, moment: float) -> list[str]:
+    """Newest first."""
+    query = sa.select(runs.c.id).join(jobs).where(jobs.c.created_at >= moment)
+    return list(conn.scalars(query.order_by(jobs.c.created_at.desc())))
+
+
 def sources(conn: Connection, run_id: str) -> list[Any]:
     return conn.scalar(sa.select(runs.c.sources).where(runs.c.id == run_id)) or []
 

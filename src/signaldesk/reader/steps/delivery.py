@@ -9,7 +9,7 @@ from signaldesk.core.errors import InputError, validated
 from signaldesk.core.files import read_json
 from signaldesk.core.settings import Language
 from signaldesk.core.text import fingerprint
-from signaldesk.reader import candidates
+from signaldesk.reader import candidates, ranking
 from signaldesk.reader.models import ArticleCandidateRecord, Extracted, OpenClawCandidateInput, Summarized, Summary
 from signaldesk.reader.runs.models import Payload, Stats
 from signaldesk.rules.models import FilterDecisionResult
@@ -51,10 +51,10 @@ def read_candidates(folder: Path) -> list[OpenClawCandidateInput]:
     return list(found.values())
 
 
-def payload(given: Sequence[OpenClawCandidateInput], day: date, *, sort_by_rank: bool) -> Payload:
+def payload(given: Sequence[OpenClawCandidateInput], day: date, language: Language, *, sort_by_rank: bool) -> Payload:
     delivered = [one for one in given if one.decision != "drop"]
     if sort_by_rank:  # candidates that were built one by one all have rank 1
-        delivered.sort(key=lambda one: (one.rank, one.decision != "keep", -one.priority))
+        delivered = sorted(ranking.in_order(delivered, language), key=lambda one: one.rank)
     return Payload(
         run_id=f"step-{fingerprint(day, *(one.item_id for one in delivered), length=8)}",
         date=day.isoformat(),
