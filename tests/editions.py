@@ -27,6 +27,19 @@ TRAPS = [
     "[x] no task",
     "www.bare.invalid ftp://bare.invalid someone@bare.invalid wow!",
 ]
+# And the link that each becomes.
+ODD_URLS = {
+    "javascript:alert(1)": "",
+    "data:text/html,x": "",
+    "//news.invalid/a": "",
+    "https://": "",
+    "https://news.invalid:port/": "",
+    "https://news .invalid/": "",
+    "http://[broken/": "",
+    "https://news.invalid/100%zz?a=1&b=%E4": "https://news.invalid/100%25zz?a=1&b=%E4",
+    'https://news.invalid/{{<x>}} (a)"': "https://news.invalid/%7B%7B%3Cx%3E%7D%7D%20%28a%29%22",
+    "HTTP://me:password@新闻.invalid:81/文": "http://xn--efvy88h.invalid:81/%E6%96%87",
+}
 
 
 def story(number, **changes):
@@ -50,8 +63,8 @@ def story(number, **changes):
 def trapped(number, text, url="https://news.invalid/a"):
     """With `text` wherever others' text can stand."""
     other = Coverage(item_id="other", title=text, url=url, source_name=text)
-    lists = {"highlights": [text], "keywords": [text], "reasons": [text], "also_reported_by": [other]}
-    return story(number, title=text, url=url, source_name=text, summary=text.replace(" ", "  ") + " 。", **lists)
+    lists = {"highlights": [f"{text} ！"], "keywords": [text], "reasons": [text], "also_reported_by": [other]}
+    return story(number, title=text, url=url, source_name=text, summary=f"{text} 。", **lists)
 
 
 def edition(*stories, **changes):

@@ -66,9 +66,16 @@ class Hugo(Group):
     path: str = "content/posts/digest-{date}.md"
     front_matter: dict[str, Any] = {}
     template: str | None = None
-    # A line for the system's shell, or a program and its arguments.
-    deploy: str | list[str] | None = None
-    deploy_timeout_seconds: float = Field(300, gt=0, le=3600)
+    # A line for the system's shell.
+    deploy: str | None = None
+    deploy_timeout_seconds: float = Field(default=300, gt=0, le=3600)
+
+    @field_validator("path", "template", "deploy")
+    @classmethod
+    def _no_stray_escape(cls, text: str) -> str:
+        if any(character < " " for character in text):
+            raise ValueError("must be one line, with each backslash written as \\\\ or /.")
+        return text
 
     @field_validator("path")
     @classmethod
@@ -78,6 +85,8 @@ class Hugo(Group):
             raise ValueError("must stay inside HUGO_SITE_DIR, as content/posts/{date}.md does.")
         if path.suffix not in (".md", ".markdown"):
             raise ValueError("must end in .md.")
+        if re.search(r'[<>:"|?*]|/[.#][^/]*$', path.as_posix()):
+            raise ValueError("holds a character that Windows refuses, or names a file that Hugo ignores.")
         _check_daily(pattern)
         return path.as_posix()
 

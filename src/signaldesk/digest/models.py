@@ -74,7 +74,7 @@ class Edition(BaseModel):
         return [story for section in self.sections for story in section.stories]
 
     def public(self) -> "Edition":
-        bare = {"reasons": [], "why": []}
+        bare: dict[str, list[str]] = {"reasons": [], "why": []}
         sections = [
             Section(key=section.key, stories=[story.model_copy(update=bare) for story in section.stories])
             for section in self.sections

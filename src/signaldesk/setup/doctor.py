@@ -33,6 +33,7 @@ from signaldesk.reader.sources.feed_formats import parse_feed
 from signaldesk.reader.sources.models import FeedAddress
 from signaldesk.reader.sources.refresh import download
 from signaldesk.reader.summaries.by_model import load_instructions
+from signaldesk.setup import publishing_checks
 from signaldesk.terms import configs
 
 Verdict = Literal["ok", "skipped", "warning", "failed"]
@@ -224,6 +225,7 @@ _SERVICES = {
     "notes": _note_model,
     "office": _office,
     "ima": _ima,
+    **publishing_checks.CHECKS,
     "outbox": _outbox,
     "dns": _dns,
 }

@@ -34,7 +34,8 @@ def atom(
         entry = SubElement(feed, "entry", {"xml:lang": digest.language})
         numbers = [story.number for story in edition.kept + edition.review]
         # Tells a day's later editions from its first.
-        span = f"#{min(numbers)}–{max(numbers)}" if min(numbers, default=1) > 1 else ""
+        ends = sorted({min(numbers, default=1), max(numbers, default=1)})
+        span = "#" + "–".join(map(str, ends)) if ends[0] > 1 else ""
         _add(entry, id=identity(edition).urn, title=dotted(digest.heading, span), summary=digest.tally or digest.empty)
         _add(entry, published=_moment(edition), updated=_moment(edition))
         SubElement(entry, "content", type="html").text = fill("stories.html", digest)

@@ -18,7 +18,8 @@ _SAFE_FIELDS = ("url", "key", "date", "language", "also_label")
 
 
 def markdown(edition: Edition, config: Config | None = None) -> str:
-    return fill("digest.md", escaped(outline(edition, config), escape))
+    """Agents copy it into Hugo sites, where {{% would open a shortcode."""
+    return fill("digest.md", escaped(outline(edition, config), lambda text: escape(text).replace("{%", "&#123;%")))
 
 
 def text(edition: Edition, config: Config | None = None) -> str:

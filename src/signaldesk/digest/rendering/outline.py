@@ -1,5 +1,6 @@
 """An edition in words: what every format shows, and in which order. Its texts are plain, and not yet escaped."""
 
+import re
 import uuid
 from dataclasses import dataclass
 from datetime import date
@@ -116,22 +117,35 @@ def _all_plain(texts: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(_plain, texts))))
 
 
+def _address(url: str) -> str:
+    """Without a login, and well-formed: a theme that parses links fails the whole site on one that is not."""
+    try:
+        parts = urlsplit(url.strip())
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        return ""
+    if not re.fullmatch(r"[\w.-]+", host):
+        return ""
+    address = web_address(parts._replace(netloc=f"{host}:{port}" if port else host).geturl())
+    return re.sub(r"%(?![\dA-Fa-f]{2})", "%25", address)
+
+
 def _source(name: str, url: str) -> str:
-    return _plain(name) or urlsplit(web_address(url)).hostname or ""
+    return _plain(name) or urlsplit(_address(url)).hostname or ""
 
 
 def _entry(story: Story, say: Words, today: date) -> Entry:
     source, summary = _source(story.source_name, story.url), _plain(story.summary)
     day = story.published_at.date() if story.published_at else None
     also = (
-        Link(_source(other.source_name, other.url) or _plain(other.title), web_address(other.url))
+        Link(_source(other.source_name, other.url) or _plain(other.title), _address(other.url))
         for other in story.also_reported_by
     )
     remarks = {"reasons": _all_plain(story.reasons), "why": _all_plain(story.why)}
     return Entry(
         number=story.number,
         title=_plain(story.title) or say("untitled"),
-        url=web_address(story.url),
+        url=_address(story.url),
         source=source,
         byline=dotted(source, day and say.day(day, "short_day" if day.year == today.year else "short_day_of_year")),
         summary=summary,
