@@ -16,6 +16,7 @@ from tests.fakes.greader import FakeGReader
 from tests.fakes.ima import FakeIma
 from tests.fakes.model import FakeModel
 from tests.fakes.openclaw import FakeOpenClaw
+from tests.fakes.receiver import FakeReceiver
 from tests.fakes.site import FakeSite
 from tests.newsroom import Newsroom
 from tests.office_desk import Office
@@ -120,8 +121,9 @@ def team(office):
 
 
 @pytest.fixture
-def room(desk, freshrss, model, site):
-    return Newsroom(desk, freshrss, model, site)
+def room(desk, freshrss, model):
+    with FakeReceiver() as receiver:
+        yield Newsroom(desk, freshrss, model, receiver)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """A home with a reader, a model and a webhook, for the tests of editions, picks and the schedule."""
 
 import hashlib
-import json
 
 from signaldesk.digest.results import Which
 from signaldesk.worker.foreground import deliver
@@ -25,21 +24,18 @@ def summary(text, request):
         return None
     title = text.partition("\n")[0]
     own = {"summary": " ".join(words(title, 30)), "keywords": words(title, 2), "highlights": [title]}
-    return completion(SUMMARY | own | {"category": _CATEGORIES[title[0]]})
+    return completion(SUMMARY | own | {"category": _CATEGORIES.get(title[0], "其他")})
 
 
 class Newsroom:
-    def __init__(self, desk, freshrss, model, site):
-        self.desk, self.app, self.freshrss, self.model = desk, desk.app, freshrss, model
-        self.posts, self.hook_status = [], 200
+    def __init__(self, desk, freshrss, model, receiver):
+        self.desk, self.app, self.freshrss, self.model, self.receiver = desk, desk.app, freshrss, model, receiver
         model.script = summary
-        desk.configure(DIGEST_WEBHOOK_URL=site.serve("/hook", self._receive), SIGNALDESK_LANGUAGE="en")
+        desk.configure(receiver, SIGNALDESK_LANGUAGE="en")
 
-    async def _receive(self, request):
-        post = json.loads(await request.content.read())
-        if self.hook_status == 200:
-            self.posts.append(post)
-        return self.hook_status
+    @property
+    def posts(self):
+        return [post for _, post in self.receiver.posts]
 
     @property
     def editions(self):

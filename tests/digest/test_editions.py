@@ -56,16 +56,15 @@ def test_publishers_at_once_make_one_edition(each_database, room):
 def test_with_nothing_new_the_last_editions_sends_are_finished(room):
     assert room.publish().edition_id is None
     room.consume("m1")
-    room.hook_status = 403
+    room.receiver.script = [403, 403]
     assert "403" in room.desk.json("digest", "publish", code=1)["deliveries"][0]["error"]
     page = room.hugo()
     assert "publish again" in room.desk.cli("digest", "publish", code=3).stderr
     assert "m1" in page()
-    room.hook_status = 200
     room.consume()
     assert "No new edition. Edition 1" in room.desk.cli("digest", "publish").stdout
     room.publish()
-    assert [edition["id"] for edition in room.editions] == [1]
+    assert [edition["id"] for edition in room.editions] == [1] * 3  # of which two were refused
 
 
 def test_a_public_destination_waits_for_approval(room):

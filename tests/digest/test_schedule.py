@@ -189,7 +189,7 @@ def test_a_partial_run_is_published_and_announced(room, clerk):
 
 def test_a_destination_that_failed_for_good_is_announced(room, clerk):
     room.hugo()
-    room.config(hugo={"deploy": [sys.executable, "-c", "raise SystemExit(7)"]})
+    room.config(hugo={"deploy": "exit 7"})
     room.add("m1")
     clerk.morning()
     assert ["Sending edition 1 to hugo failed" in notice for notice in room.notices] == [True]
