@@ -91,21 +91,20 @@ def test_an_edition_of_only_review_items_has_nothing_public(room):
     assert (statuses(result), result.awaiting_approval, result.files, page()) == ({"webhook": "sent"}, [], [], "")
 
 
-def test_a_report_under_review_is_not_made_public_by_its_events_story(room):
+def test_reports_of_one_event_are_one_story_across_runs_but_a_report_under_review_stays_apart(room):
     told = {
-        "summary": "Acme released its Falcon database engine on Monday, with columnar storage and a 40% faster planner.",
+        "summary": "Acme released its Falcon database engine on Monday, with columnar storage and a faster planner.",
         "keywords": ["Acme", "Falcon", "columnar storage"],
         "highlights": ["Falcon has columnar storage"],
     }
-    room.model.script = lambda text, _: completion(
-        SUMMARY | told | {"category": "方法论" if "engine" in text else "资讯"}
-    )
-    for feed, title in enumerate(("Acme releases Falcon database engine", "Acme releases Falcon database"), 1):
-        room.freshrss.add(title, feed=feed, html=body(title))
-    room.consume()
+    room.model.script = lambda text, _: completion(SUMMARY | told | {"category": "资讯" if "now" in text else "方法论"})
+    for feed, title in enumerate(("Acme releases Falcon 3", "Falcon 3 released by Acme", "Acme now releases Falcon 3")):
+        room.freshrss.add(title, feed=feed + 1, url=f"https://{feed}.invalid/a", html=body(title))
+        room.consume()
     room.publish()
-    assert [len(room.edition(form).kept[0].also_reported_by) for form in ("internal", "public")] == [1, 0]
-    assert len(room.numbers()) == 1
+    edition = room.edition()
+    assert [len(story.also_reported_by) for story in edition.kept + edition.review] == [1, 0]
+    room.consume(include_read=True)
     assert not room.publish().is_new
 
 

@@ -221,6 +221,18 @@ def test_a_day_that_somebody_else_published_is_not_called_quiet(room, clerk):
     assert (len(room.editions), room.notices) == (1, [])
 
 
+def test_a_morning_that_is_taken_up_days_later_is_no_failure(room, clerk):
+    room.add("m1")
+    clerk.make_due()
+    clerk.keeper.look()
+    room.sql("UPDATE mornings SET started_at = started_at - 3 * 86400")
+    clerk.work()
+    for _ in range(4):
+        clerk.keeper.look()
+    clerk.finish()
+    assert (len(room.editions), room.notices) == (1, [])
+
+
 def test_a_cancelled_run_is_not_resumed(room, clerk):
     clerk.make_due()
     clerk.keeper.look()

@@ -90,7 +90,9 @@ def test_the_inspector_accepts_the_schemas_and_the_results(room, tool):
         return tool("TEST_MCP_INSPECTOR", "--cli", *server, "--method", *arguments)
 
     def call(name, **arguments):
-        return inspect("tools/call", "--tool-name", name, "--tool-args-json", json.dumps(arguments))["structuredContent"]
+        return inspect("tools/call", "--tool-name", name, "--tool-args-json", json.dumps(arguments))[
+            "structuredContent"
+        ]
 
     assert {one["name"] for one in inspect("tools/list", "--strict")["tools"]} >= DIGEST_TOOLS
     room.add("m1")

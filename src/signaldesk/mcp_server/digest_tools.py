@@ -19,7 +19,7 @@ Numbers = Annotated[list[int | str] | str | int, Field(description='The edition\
 Edition = Annotated[EditionId | None, Field(description="Default: the latest edition.")]
 Day = Annotated[datetime.date | None, Field(description="That day's latest edition, as 2026-03-25.")]
 Wait = Annotated[float, Field(ge=0, le=3600, description="How long to wait before answering. The work goes on.")]
-_MOST_NUMBERS = 20  # more could make a result too long for an agent
+_MOST_NUMBERS = 12  # more could make a result too long for an agent
 
 
 def register(server: MCPServer, app: App) -> None:

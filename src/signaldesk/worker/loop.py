@@ -11,6 +11,7 @@ from signaldesk.app import App
 from signaldesk.core import executors, jobs
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import environment_id
+from signaldesk.outbox.sender import Sender
 from signaldesk.worker.executor import Executor
 from signaldesk.worker.schedule import keep_schedule
 from signaldesk.worker.stopping import run_until_stopped
@@ -57,7 +58,7 @@ class _Worker:
                 if running:
                     busy_at = time.monotonic()
                 elif time.monotonic() - busy_at > patience:
-                    if not await sender.has_work() and await asyncio.to_thread(self._may_leave):
+                    if not await sender.has_work() and await self._may_leave(sender):
                         return
                     busy_at = time.monotonic()
                 await asyncio.sleep(_POLL_SECONDS)
@@ -87,11 +88,10 @@ class _Worker:
             time.sleep(_REAP_SECONDS)
             return None
 
-    def _may_leave(self) -> bool:
-        """Withdraw, then look once more: a caller who saw us alive has already queued its job."""
-        self._executor.offer(None)
-        with self._app.db.reading() as conn:
-            if jobs.next_queued(conn, self._only) is None:
-                return True
-        self._executor.offer(self._only)
-        return False
+    async def _may_leave(self, sender: Sender) -> bool:
+        """Withdraw, then look once more: a caller who saw us alive has already queued its job or its send."""
+        await asyncio.to_thread(self._executor.offer, None)
+        if await self._app.db.read(lambda conn: jobs.next_queued(conn, self._only)) or await sender.has_work():
+            await asyncio.to_thread(self._executor.offer, self._only)
+            return False
+        return True

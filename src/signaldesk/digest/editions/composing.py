@@ -110,27 +110,29 @@ def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Cov
     return defaultdict(list, {original: list(copies.values()) for original, copies in found.items()})
 
 
-def _coverage(item: dict[str, Any], *, under_review: bool = False) -> Coverage:
-    named = {"source_name": without_addresses(item["source_name"]), "under_review": under_review}
-    return Coverage.model_validate(item | named)
+def _coverage(item: dict[str, Any]) -> Coverage:
+    return Coverage.model_validate(item | {"source_name": without_addresses(item["source_name"])})
 
 
 def _story(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]], zone: tzinfo) -> Story:
     lead = ranked.lead
-    reports = [_coverage(dict(other), under_review=other.decision != "keep") for other in ranked.others]
-    reposts = [
-        copy.model_copy(update={"under_review": one.decision != "keep"})
-        for one in (lead, *ranked.others)
-        for copy in copies[one.item_id]
-    ]
+    reports = [_coverage(dict(other)) for other in ranked.others]
+    reposts = [copy for one in (lead, *ranked.others) for copy in copies[one.item_id]]
     own = {
         "number": number,
-        "published_at": lead.published_at and lead.published_at.astimezone(zone),
+        "published_at": _local(lead.published_at, zone),
         "source_name": without_addresses(lead.source_name),
         # A separate report appears nowhere else, so none is left off.
         "also_reported_by": reports + reposts[:_MOST_COVERAGE],
     }
     return Story.model_validate(dict(lead) | own)
+
+
+def _local(moment: datetime | None, zone: tzinfo) -> datetime | None:
+    try:
+        return moment and moment.astimezone(zone)
+    except (OverflowError, OSError):  # a feed's year 1, or on Windows its 1969, must not hold up every edition
+        return None
 
 
 def _failing_sources(conn: Connection, taken: Sequence[Any]) -> list[FailingSource]:

@@ -36,7 +36,7 @@ from signaldesk.reader.runs import store as runs
 
 log = logging.getLogger(__name__)
 # A send whose settings were removed never ends.
-_WATCH_SECONDS = 86_400
+_WATCH_SECONDS = 7 * 86_400
 _KINDS = {"quiet": "quiet", "awaiting": "awaiting_approval"}
 
 
@@ -84,6 +84,7 @@ def fire(
         except OSError as failure:
             error = explain(failure)
         store.set_due(conn, timetable.key, timetable.after(at))
+        store.stop_watching(conn, at - _WATCH_SECONDS)
         store.add(conn, started_at=at, run_id=run_id, waits=waits, error=error)
 
 
@@ -114,9 +115,7 @@ def advance(db: Database, outlets: Callable[[], Outlets], placement: jobs.Placem
 def _is_ready(conn: Connection, morning: Any, overtaken: bool) -> bool:
     if morning.step == "sending":
         result = publishing.with_outcomes(conn, Published.model_validate(morning.published))
-        statuses = [delivery.status for delivery in result.deliveries]
-        is_overdue = now(conn) > morning.started_at + _WATCH_SECONDS
-        return is_overdue or not statuses or any(status not in UNFINISHED for status in statuses)
+        return not result.deliveries or any(one.status not in UNFINISHED for one in result.deliveries)
     if morning.run_id is None:
         return True
     run = runs.get(conn, morning.run_id)
@@ -164,13 +163,10 @@ class _Morning:
 
     def follow_sends(self) -> None:
         result = publishing.with_outcomes(self.conn, Published.model_validate(self.row.published))
-        is_overdue = now(self.conn) > self.row.started_at + _WATCH_SECONDS
         for one in result.deliveries:
-            if one.status != "sent" and (is_overdue or one.status not in UNFINISHED):
-                cause = one.error or "Nothing sent it. Are the destination's settings still there?"
-                what = "send_unknown" if one.status == "unknown" else "send_failed"
-                self._fail(what, cause, edition=one.edition_id, destination=one.destination)
-        result.deliveries = [one for one in result.deliveries if one.status in UNFINISHED and not is_overdue]
+            if one.status in ("failed", "unknown"):
+                self._fail(f"send_{one.status}", one.error or "", edition=one.edition_id, destination=one.destination)
+        result.deliveries = [one for one in result.deliveries if one.status in UNFINISHED]
         self._save(published=result, step="sending" if result.deliveries else "done")
 
     def _publish(self, run: Any) -> None:

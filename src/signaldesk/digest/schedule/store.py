@@ -56,6 +56,10 @@ def update(conn: Connection, morning_id: int, **values: object) -> None:
     conn.execute(mornings.update().filter_by(id=morning_id).values(**values))
 
 
+def stop_watching(conn: Connection, before: float) -> None:
+    conn.execute(mornings.update().filter_by(step="sending").where(mornings.c.started_at < before).values(step="done"))
+
+
 def unfinished(conn: Connection) -> list[Any]:
     return list(conn.execute(sa.select(mornings).where(mornings.c.step.in_(("running", "sending"))).order_by("id")))
 
