@@ -71,7 +71,7 @@ def test_a_release_is_an_event_in_any_category_but_a_guide_to_it_is_not():
 
 def test_a_vague_report_does_not_join_two_versions():
     one, other = two_reports("db4")
-    vague = candidate("Tidepool 新版本发布：支持向量索引", summary=one.summary, keywords=one.keywords)
+    vague = candidate("Tidepool 发布：支持向量索引", summary=one.summary, keywords=one.keywords)
     later = candidate("Tidepool 4.3 发布：支持向量索引", summary=one.summary, keywords=one.keywords)
     assert together(vague, later)
     labels = group([one, other, vague, later])

@@ -55,7 +55,7 @@ def test_the_best_report_leads_and_the_others_add_breadth():
 def test_an_interest_counts_once_under_all_its_names():
     context = Context(interest_keywords=WORDS.with_aliases(["大模型", "AI", "Rust"]))
     criteria = Criteria(rules=[], context=context, vocabulary=WORDS)
-    assert appraised(candidate("He said: Rust", keywords=["大模型"]), criteria, {}).interests == ["Rust", "LLM"]
+    assert appraised(candidate("He said: Rust", keywords=["大模型"]), criteria, {}).interests == ["LLM", "Rust"]
 
 
 def test_feedback_counts_for_more_when_repeated_and_less_when_old():

@@ -1,7 +1,10 @@
 """One candidate's account of an event, and the signs that two alike accounts are of different events."""
 
 import re
+import sys
+from collections import Counter
 from functools import cached_property
+from itertools import chain
 
 from signaldesk.core.text import CJK, fold, word_count
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
@@ -37,10 +40,11 @@ class Report:
 
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
-        self.title = set(terms(candidate.title))
-        self.keywords = set(terms("\n,".join(candidate.keywords)))
-        self.summary = set(terms(candidate.summary))
-        self.terms = self.title | self.keywords | self.summary | set(terms("\n,".join(candidate.highlights)))
+        parts = [set(terms(text)) for text in (candidate.title, ",".join(candidate.keywords), candidate.summary)]
+        everything = set(terms(",".join(candidate.highlights))).union(*parts)
+        # A term counts once, and once more for each of the title, keywords and summary that has it.
+        self.stress = Counter(map(sys.intern, chain(everything, *parts)))
+        self.terms = self.stress.keys()
 
     def may_share_event(self, other: "Report") -> bool:
         ours, theirs = self.candidate, other.candidate
@@ -84,8 +88,12 @@ class Report:
 
     def _echo_in(self, other: "Report") -> float:
         """How much of the title the other repeats. Boilerplate makes summaries alike, but echoes no title."""
-        said = self.title & (self.summary | self.keywords) or self.title
+        said = {term for term in self.title if self.stress[term] > 2} or self.title
         return len(said & other.terms) / max(1, len(said))
+
+    @cached_property
+    def title(self) -> set[str]:
+        return set(terms(self.candidate.title))
 
     @cached_property
     def _outlet(self) -> tuple[str, str]:
