@@ -176,14 +176,21 @@ def candidate(
 ) -> None:
     """Build an article's full candidate record, and the slim one that a payload holds."""
     with open_app(as_json) as app:
+        from signaldesk.reader import feedback, filtering
         from signaldesk.reader.steps import delivery, inputs
 
+        language = app.settings().signaldesk_language
+        criteria = filtering.load_criteria(app.home, language)
+        with app.db.reading() as conn:
+            taste = feedback.current_taste(conn, criteria.vocabulary)
         home, given, source = app.home, inputs.summary(app.home.find(summary)), app.home.find(extracted)
         record, brief = delivery.candidate(
             inputs.article_of(given, source, item_id),
             given,
             inputs.verdict(home.find(decision)),
-            app.settings().signaldesk_language,
+            criteria,
+            taste,
+            language,
             extracted_path=source,
             rank=rank,
             section_hint=section_hint,

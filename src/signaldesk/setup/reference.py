@@ -31,7 +31,9 @@ def samples(home: Home, language: Language) -> dict[Path, object]:
         summary = Summary(**head, **sample["summary"])
         verdict = filtering.decide(criteria, summary, entry.item, entry.article)
         path = home.reference / "extracted" / f"{sample['item_id']}.extracted.json"
-        briefs.append(delivery.candidate(entry, summary, verdict, language, extracted_path=path, rank=rank)[1])
+        briefs.append(
+            delivery.candidate(entry, summary, verdict, criteria, {}, language, extracted_path=path, rank=rank)[1]
+        )
         made[path] = entry
         made[home.root / "outputs" / "freshrss" / "candidates" / "batch" / f"item-{rank:02d}.{delivery.INPUT}"] = (
             briefs[-1]

@@ -10,8 +10,10 @@ from signaldesk.core.files import read_json
 from signaldesk.core.settings import Language
 from signaldesk.core.text import fingerprint
 from signaldesk.reader import candidates, ranking
+from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.models import ArticleCandidateRecord, Extracted, OpenClawCandidateInput, Summarized, Summary
 from signaldesk.reader.runs.models import Payload, Stats
+from signaldesk.reader.taste import Taste
 from signaldesk.rules.models import FilterDecisionResult
 
 RECORD = "article-candidate-record.json"
@@ -24,6 +26,8 @@ def candidate(
     entry: Extracted,
     summary: Summary,
     verdict: FilterDecisionResult,
+    criteria: Criteria,
+    taste: Taste,
     language: Language,
     *,
     extracted_path: Path,
@@ -33,6 +37,7 @@ def candidate(
     """A summary file does not say who wrote it."""
     result, reason = Summarized(summary=summary, summarizer="unknown"), candidates.reason(verdict, language)
     brief = candidates.build(entry.item, result, verdict, reason=reason, rank=rank, extracted_path=str(extracted_path))
+    (brief,) = ranking.in_order([ranking.appraised(brief, criteria, taste)], language)
     brief.section_hint = section_hint or brief.section_hint
     return ArticleCandidateRecord(**dict(brief), **dict(entry), filter_result=verdict), brief
 
