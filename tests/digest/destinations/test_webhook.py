@@ -27,7 +27,7 @@ def test_an_edition_and_a_notice_are_each_posted_once_and_signed(press, receiver
     [(key, digest), (other_key, notice)] = receiver.posts
     assert digest["id"] == key != other_key and digest["edition"] == TODAY.model_dump(mode="json")
     assert "### 4. [标题 4]" in digest["text"]
-    assert (notice["event"], notice["text"]) == ("digest.failed", "FreshRSS 连不上")
+    assert (notice["event"], notice["text"]) == ("digest.notice", "FreshRSS 连不上")
 
 
 def test_the_public_form_holds_nothing_internal(desk, press, receiver):

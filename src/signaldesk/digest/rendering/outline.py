@@ -154,7 +154,7 @@ def _entry(story: Story, say: Words, today: date) -> Entry:
         keywords=_all_plain(story.keywords),
         also=[link for link in dict.fromkeys(also) if link.text],
         remarks=[
-            say("labelled", label=say(key), text=say("semicolon").join(line.rstrip("。.") for line in lines))
+            dotted(say(key), say("semicolon").join(line.rstrip("。.") for line in lines))
             for key, lines in remarks.items()
             if lines
         ],
