@@ -20,6 +20,8 @@ class Coverage(BaseModel):
     title: str
     url: str
     source_name: str
+    # The rules did not keep this report, so only the internal form has it.
+    under_review: bool = False
 
 
 class Story(BaseModel):
@@ -38,6 +40,10 @@ class Story(BaseModel):
     # Internal: the rules that put it here, and why it stands this high.
     reasons: list[str] = []
     why: list[str] = []
+
+    def public(self) -> "Story":
+        kept = [report for report in self.also_reported_by if not report.under_review]
+        return self.model_copy(update={"reasons": [], "why": [], "also_reported_by": kept})
 
 
 class Section(BaseModel):
@@ -74,10 +80,8 @@ class Edition(BaseModel):
         return [story for section in self.sections for story in section.stories]
 
     def public(self) -> "Edition":
-        bare: dict[str, list[str]] = {"reasons": [], "why": []}
         sections = [
-            Section(key=section.key, stories=[story.model_copy(update=bare) for story in section.stories])
-            for section in self.sections
+            Section(key=section.key, stories=[story.public() for story in section.stories]) for section in self.sections
         ]
         shared = self.model_dump(include={"id", "date", "language", "created_at"})
         return Edition(**shared, form="public", sections=sections)
