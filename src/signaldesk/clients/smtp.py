@@ -88,8 +88,10 @@ async def _session(account: Account) -> AsyncIterator[aiosmtplib.SMTP]:
         local_hostname="[127.0.0.1]",
         timeout=_TIMEOUT,
     )
+    socket = None
     try:
         await server.connect()
+        socket = server.get_transport_info("socket")
         if account.password:
             if server.get_transport_info("ssl_object") is None and not is_loopback(account.host):
                 raise SmtpError("refused", f"The password is not sent to {account.host} unencrypted. {_PORTS}")
@@ -100,9 +102,12 @@ async def _session(account: Account) -> AsyncIterator[aiosmtplib.SMTP]:
     except _FAILURES as error:
         raise _explained(account, error) from None
     finally:
-        if isinstance(transport := server.transport, asyncio.Transport):
-            transport.abort()  # a polite end of TLS would outlast a command's event loop
         server.close()
+        # TLS ends with a round trip, which nothing awaits and which would outlast a command's event loop.
+        for _ in range(200):
+            if socket is None or socket.fileno() < 0:
+                break
+            await asyncio.sleep(0.005)
 
 
 def _explained(account: Account, error: BaseException) -> SmtpError:

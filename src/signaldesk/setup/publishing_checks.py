@@ -8,7 +8,7 @@ from signaldesk.app import App
 from signaldesk.clients import smtp
 from signaldesk.digest import config
 from signaldesk.digest.destinations import configured, email, hugo, hugo_page, webhook
-from signaldesk.digest.models import Coverage, Edition, Section, Story
+from signaldesk.digest.models import Edition, Section, Story
 
 if TYPE_CHECKING:
     from signaldesk.setup.doctor import Finding
@@ -60,9 +60,7 @@ def _sample(now: datetime) -> Edition:
     """With every field filled, so that each line of a template is tried."""
     source = {"item_id": "sample", "title": "Title", "url": "https://example.com/", "source_name": "Source"}
     texts = {"summary": "Summary", "highlights": ["Point"], "keywords": ["Word"], "category": "资讯"}
-    story = Story.model_validate(
-        {"number": 1, "published_at": now, "also_reported_by": [Coverage(**source)], **source, **texts}
-    )
+    story = Story.model_validate({"number": 1, "published_at": now, "also_reported_by": [source], **source, **texts})
     sections = [Section(key="news", stories=[story])]
     return Edition(id=1, date=now.date().isoformat(), language="zh", created_at=now, form="public", sections=sections)
 
