@@ -23,11 +23,11 @@ def receiver(desk):
 def test_an_edition_and_a_notice_are_each_posted_once_and_signed(press, receiver):
     assert press.check("webhook")[0] == "ok" and "tok3n" not in press.check("webhook")[1] and not receiver.paths
     for _ in range(2):
-        assert press.publish(TODAY).status == press.announce("早上", "FreshRSS 连不上").status == "sent"
+        assert press.publish(TODAY).status == press.announce("failed:早上", "FreshRSS 连不上").status == "sent"
     [(key, digest), (other_key, notice)] = receiver.posts
     assert digest["id"] == key != other_key and digest["edition"] == TODAY.model_dump(mode="json")
     assert "### 4. [标题 4]" in digest["text"]
-    assert (notice["event"], notice["text"]) == ("digest.notice", "FreshRSS 连不上")
+    assert (notice["event"], notice["text"]) == ("digest.failed", "FreshRSS 连不上")
 
 
 def test_the_public_form_holds_nothing_internal(desk, press, receiver):

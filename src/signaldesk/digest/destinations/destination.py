@@ -28,4 +28,7 @@ class Destination(Protocol):
         """
 
     def announce(self, conn: Connection, key: str, text: str) -> list[int]:
-        """Word of a failure. Only an internal destination is asked."""
+        """Word from the schedule. Only an internal destination is asked.
+
+        `key` begins with what it is about, and a colon: failed, quiet or awaiting_approval.
+        """

@@ -34,7 +34,7 @@ class Webhook(Place):
         return self._enqueue(conn, rendering.identity(edition).hex, title, body)
 
     def announce(self, conn: Connection, key: str, text: str) -> list[int]:
-        body = {"event": "digest.notice", "text": text}
+        body = {"event": f"digest.{key.partition(':')[0]}", "text": text}
         return self._enqueue(conn, fingerprint(key, length=32), one_line(text, 80), body)
 
     def _enqueue(self, conn: Connection, key: str, subject: str, body: dict[str, Any]) -> list[int]:
