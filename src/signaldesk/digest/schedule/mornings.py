@@ -95,12 +95,10 @@ def advance(db: Database, outlets: Callable[[], Outlets], placement: jobs.Placem
     if not ready:
         return False
     through = outlets()
-    composer = through.composer
     for seen in ready:
         # Before every step that follows publishing, so that a crash cannot leave an edition without its files.
         if seen.published and (edition_id := seen.published["edition_id"]):
-            for warning in files.write(db, composer.home, composer.config, edition_id)[1]:
-                log.warning("%s", warning)
+            _write_files(db, through.composer, edition_id)
         with db.writing(durable=True) as conn:
             store.lock(conn)
             if seen in store.unfinished(conn) and _is_ready(conn, seen, overtaken):
@@ -110,6 +108,15 @@ def advance(db: Database, outlets: Callable[[], Outlets], placement: jobs.Placem
                 else:
                     morning.follow_run(placement, overtaken)
     return True
+
+
+def _write_files(db: Database, composer: Composer, edition_id: int) -> None:
+    try:
+        _, faults = files.write(db, composer.home, composer.config, edition_id)
+    except Exception as error:  # a morning that cannot end would hold up all later ones
+        faults = [explain(error)]
+    for fault in faults:
+        log.warning("%s", fault)
 
 
 def _is_ready(conn: Connection, morning: Any, overtaken: bool) -> bool:
