@@ -18,7 +18,9 @@ from tests.fakes.greader import FakeGReader
 from tests.fakes.ima import FakeIma
 from tests.fakes.model import FakeModel
 from tests.fakes.openclaw import FakeOpenClaw
+from tests.fakes.receiver import FakeReceiver
 from tests.fakes.site import FakeSite
+from tests.newsroom import Newsroom
 from tests.office_desk import Office
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -131,6 +133,12 @@ def team(office):
     """With the sample team."""
     transfer.import_files(office.db, transfer.sample())
     return office
+
+
+@pytest.fixture
+def room(desk, freshrss, model):
+    with FakeReceiver() as receiver:
+        yield Newsroom(desk, freshrss, model, receiver)
 
 
 @pytest.fixture

@@ -103,6 +103,10 @@ class Home:
         return self.root / "configs" / "model_routing.json"
 
     @property
+    def digest_config(self) -> Path:
+        return self.root / "configs" / "digest.json"
+
+    @property
     def config_journal(self) -> Path:
         return self.root / "configs" / ".journal"
 
@@ -129,6 +133,18 @@ class Home:
     @property
     def knowledge_base(self) -> Path:
         return self.root / "knowledge-base"
+
+    @property
+    def picked_notes(self) -> Path:
+        return self.knowledge_base / "picks"
+
+    @property
+    def editions(self) -> Path:
+        return self.root / "outputs" / "digests"
+
+    @property
+    def schedule(self) -> Path:
+        return self.root / "configs" / "schedule.json"
 
     def note_job_folder(self, job_id: str) -> Path:
         return self.root / "outputs" / "freshrss" / "article_summary_jobs" / job_id

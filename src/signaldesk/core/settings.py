@@ -129,11 +129,23 @@ class Settings(BaseModel):
     ima_daily_knowledge_base_id: str | None = None
     ima_daily_knowledge_base_name: str = "daily"
 
+    hugo_site_dir: str | None = None
+    digest_email_to: str | None = None
+    digest_email_from: str | None = None
+    smtp_host: str | None = None
+    smtp_port: int | None = Field(None, ge=1, le=65535)
+    smtp_security: str | None = None
+    smtp_username: str | None = None
+    smtp_password: SecretStr | None = None
+    digest_webhook_url: SecretStr | None = None
+    digest_webhook_secret: SecretStr | None = None
+
     signaldesk_database_url: SecretStr | None = None
     signaldesk_secret_key: SecretStr | None = None
     signaldesk_token: ApiKey | None = None
     signaldesk_language: Language = "zh"
     signaldesk_timezone: str | None = None
+    signaldesk_schedule: str | None = None
     signaldesk_allow_hosts: str = ""
     signaldesk_allow_paths: str = ""
     signaldesk_worker_idle_seconds: float = Field(60, ge=0)

@@ -5,6 +5,9 @@ from signaldesk.chat.feishu import config as feishu_config
 from signaldesk.chat.feishu import store as feishu
 from signaldesk.core import executors, jobs, lanes
 from signaldesk.core.db import metadata
+from signaldesk.digest.editions import store as editions
+from signaldesk.digest.picks import picking
+from signaldesk.digest.schedule import store as schedule
 from signaldesk.knowledge import store as knowledge
 from signaldesk.llm import store as llm
 from signaldesk.notes.ima import bases
@@ -15,7 +18,7 @@ from signaldesk.office.work import store as work
 from signaldesk.office.work import trace
 from signaldesk.office.world import store as world
 from signaldesk.outbox import store as outbox
-from signaldesk.reader import ledger
+from signaldesk.reader import feedback, ledger
 from signaldesk.reader.extraction import articles
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.sources import store as sources
@@ -25,7 +28,9 @@ __all__ = [
     "articles",
     "bases",
     "dispatches",
+    "editions",
     "executors",
+    "feedback",
     "feishu",
     "feishu_config",
     "inbox",
@@ -39,8 +44,10 @@ __all__ = [
     "notices",
     "outbox",
     "people",
+    "picking",
     "receipts",
     "runs",
+    "schedule",
     "signals",
     "sources",
     "terms",

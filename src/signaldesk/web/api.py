@@ -11,7 +11,7 @@ from signaldesk.app import App
 from signaldesk.chat.dispatcher import NoAnswerYet
 from signaldesk.chat.feishu.link import Link
 from signaldesk.core.errors import InputError, NotFound, SignaldeskError, explain
-from signaldesk.web import feishu_routes, operation_routes, work_routes, world_routes
+from signaldesk.web import digest_routes, feishu_routes, operation_routes, work_routes, world_routes
 from signaldesk.web.guard import Guard
 from signaldesk.web.mcp_route import McpRoute
 from signaldesk.worker.reception import Reception
@@ -26,6 +26,7 @@ def build_api(app: App, reception: Reception, link: Link, tools: McpRoute, token
         work_routes.router(app, reception),
         world_routes.router(app),
         feishu_routes.router(app, link),
+        digest_routes.router(app),
         operation_routes.router(app),
     ):
         api.include_router(routes)

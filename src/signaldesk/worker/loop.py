@@ -11,7 +11,9 @@ from signaldesk.app import App
 from signaldesk.core import executors, jobs
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import environment_id
+from signaldesk.outbox.sender import Sender
 from signaldesk.worker.executor import Executor
+from signaldesk.worker.schedule import keep_schedule
 from signaldesk.worker.stopping import run_until_stopped
 
 log = logging.getLogger(__name__)
@@ -23,7 +25,7 @@ _JOBS_AT_ONCE = 4
 def work(app: App, *, self_started: bool, until: threading.Event | None = None) -> None:
     """A self-started worker inherited one caller's environment, so it takes only that environment's jobs.
 
-    It also leaves when idle. One that the operator started takes every job, and stays.
+    It also leaves when idle. One that the operator started takes every job, keeps the schedule, and stays.
     """
     only = environment_id(app.home) if self_started else None
     patience = app.settings().signaldesk_worker_idle_seconds if self_started else math.inf
@@ -40,9 +42,11 @@ class _Worker:
         running: set[asyncio.Task[None]] = set()
         busy_at = time.monotonic()
         sender = self._app.sender(self._executor.id)
-        draining = asyncio.create_task(sender.keep_draining())
+        duties = [asyncio.create_task(sender.keep_draining())]
+        if not self._only:
+            duties.append(asyncio.create_task(keep_schedule(self._app)))
         try:
-            while not draining.done():
+            while not (ended := [duty for duty in duties if duty.done()]):
                 if until.is_set():
                     return
                 for task in [task for task in running if task.done()]:
@@ -54,15 +58,15 @@ class _Worker:
                 if running:
                     busy_at = time.monotonic()
                 elif time.monotonic() - busy_at > patience:
-                    if not await sender.has_work() and await asyncio.to_thread(self._may_leave):
+                    if not await sender.has_work() and await self._may_leave(sender):
                         return
                     busy_at = time.monotonic()
                 await asyncio.sleep(_POLL_SECONDS)
-            draining.result()
+            ended[0].result()
         finally:
-            for task in (*running, draining):
+            for task in (*running, *duties):
                 task.cancel()
-            await asyncio.gather(*running, draining, return_exceptions=True)
+            await asyncio.gather(*running, *duties, return_exceptions=True)
 
     def _take(self) -> str | None:
         db = self._app.db
@@ -84,11 +88,10 @@ class _Worker:
             time.sleep(_REAP_SECONDS)
             return None
 
-    def _may_leave(self) -> bool:
-        """Withdraw, then look once more: a caller who saw us alive has already queued its job."""
-        self._executor.offer(None)
-        with self._app.db.reading() as conn:
-            if jobs.next_queued(conn, self._only) is None:
-                return True
-        self._executor.offer(self._only)
-        return False
+    async def _may_leave(self, sender: Sender) -> bool:
+        """Withdraw, then look once more: a caller who saw us alive has already queued its job or its send."""
+        await asyncio.to_thread(self._executor.offer, None)
+        if await self._app.db.read(lambda conn: jobs.next_queued(conn, self._only)) or await sender.has_work():
+            await asyncio.to_thread(self._executor.offer, self._only)
+            return False
+        return True

@@ -6,13 +6,15 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Connection
+
 from signaldesk.clients.addresses import AllowList
 from signaldesk.core import jobs
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
-from signaldesk.reader import filtering
+from signaldesk.reader import feedback, filtering
 from signaldesk.reader.runs import artifacts, store
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import RunOptions
@@ -41,9 +43,10 @@ def prepare(
     criteria = filtering.load_criteria(home, language, context=context, rules=rules)
     with db.reading() as conn:
         addresses = [a for given in feeds for a in subscriptions.resolve(home, given)] or feed_store.addresses(conn)
+        taste = feedback.current_taste(conn, criteria.vocabulary)
     inputs = RunInputs(
         options=options,
-        since=_since(options.since, settings.timezone) if options.since else None,
+        since=parse_since(options.since, settings.timezone) if options.since else None,
         feeds=list({address.url: address for address in addresses}.values()),
         feeds_were_given=bool(feeds),
         uses_server=not feeds and settings.server() is not None,
@@ -51,6 +54,8 @@ def prepare(
         language=language,
         instructions=load_instructions(home, language, prompt),
         max_article_chars=settings.llm_max_article_chars,
+        context_was_given=context is not None,
+        taste=taste,
         **dict(criteria),
     )
     if not inputs.feeds and not inputs.uses_server:
@@ -59,21 +64,25 @@ def prepare(
 
 
 def create(db: Database, home: Home, settings: Settings, inputs: RunInputs, placement: jobs.Placement) -> str:
+    with db.writing() as conn:
+        return add(conn, home, settings, inputs, placement)
+
+
+def add(conn: Connection, home: Home, settings: Settings, inputs: RunInputs, placement: jobs.Placement) -> str:
     today, options = datetime.now(settings.timezone), inputs.options
     run_id = jobs.new_id(settings.timezone)
     # First, so that an outputs folder which cannot be written to leaves no run behind.
     home.run_folder(run_id).mkdir(parents=True)
-    with db.writing() as conn:
-        jobs.create(conn, run_id, jobs.Kind.DIGEST_RUN, inputs, placement)
-        store.create(
-            conn, run_id, today.date().isoformat(), mark_read=options.mark_read, debug_artifacts=options.debug_artifacts
-        )
-        # Inside the transaction, or a quick worker's newer state could be overwritten with this one.
-        artifacts.write_state(conn, home, run_id)
+    jobs.create(conn, run_id, jobs.Kind.DIGEST_RUN, inputs, placement)
+    store.create(
+        conn, run_id, today.date().isoformat(), mark_read=options.mark_read, debug_artifacts=options.debug_artifacts
+    )
+    # Inside the transaction, or a quick worker's newer state could be overwritten with this one.
+    artifacts.write_state(conn, home, run_id)
     return run_id
 
 
-def _since(text: str, zone: tzinfo) -> float:
+def parse_since(text: str, zone: tzinfo) -> float:
     if span := re.fullmatch(r"(\d{1,4}) *([mhdw])(?:in|inutes?|ours?|ays?|eeks?)?", text.strip().lower()):
         return (datetime.now(UTC) - timedelta(**{_UNITS[span[2]]: int(span[1])})).timestamp()
     # 03/04/2026 is March to some and April to others.

@@ -46,7 +46,7 @@ run_items = sa.Table(
     sa.Column("summarized", Json),
     sa.Column("cached", sa.Boolean, nullable=False),
     sa.Column("verdict", Json),
-    sa.Column("merit", Json),
+    sa.Column("merit", Json),  # its `Standing`, fixed with its rank
     sa.Column("outcome", sa.Text),
     sa.Column("reason", sa.Text),
     sa.Column("rank", sa.Integer),
@@ -103,6 +103,12 @@ def latest(conn: Connection, status: Status | None, limit: int) -> list[Any]:
     return list(conn.execute(query.where(_HAS_STATUS[status]) if status else query))
 
 
+def created_since(conn: Connection, moment: float) -> list[str]:
+    """Newest first."""
+    query = sa.select(runs.c.id).join(jobs).where(jobs.c.created_at >= moment)
+    return list(conn.scalars(query.order_by(jobs.c.created_at.desc())))
+
+
 def sources(conn: Connection, run_id: str) -> list[Any]:
     return conn.scalar(sa.select(runs.c.sources).where(runs.c.id == run_id)) or []
 
@@ -141,6 +147,20 @@ def items(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) ->
             sa.select(run_items).where(run_items.c.run_id == run_id, *conditions).order_by(run_items.c.position)
         )
     )
+
+
+def latest_delivered(conn: Connection, most: int) -> list[Any]:
+    """Rows of the newest payloads. An item that several runs delivered comes once for each."""
+    rows: list[Any] = []
+    for run_id in conn.scalars(
+        sa.select(runs.c.id).where(runs.c.payload_at > 0).order_by(runs.c.payload_at.desc())
+    ).all():
+        # By position, since the top ranks are no fair sample.
+        query = sa.select(run_items).where(run_items.c.run_id == run_id, run_items.c.rank.is_not(None))
+        rows += conn.execute(query.order_by(run_items.c.position).limit(most - len(rows)))
+        if len(rows) == most:
+            break
+    return rows
 
 
 def count(conn: Connection, run_id: str, condition: sa.ColumnElement[bool]) -> int:

@@ -9,9 +9,11 @@ from signaldesk.core.errors import InputError, validated
 from signaldesk.core.files import read_json
 from signaldesk.core.settings import Language
 from signaldesk.core.text import fingerprint
-from signaldesk.reader import candidates
+from signaldesk.reader import candidates, ranking
+from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.models import ArticleCandidateRecord, Extracted, OpenClawCandidateInput, Summarized, Summary
 from signaldesk.reader.runs.models import Payload, Stats
+from signaldesk.reader.taste import Taste
 from signaldesk.rules.models import FilterDecisionResult
 
 RECORD = "article-candidate-record.json"
@@ -24,6 +26,8 @@ def candidate(
     entry: Extracted,
     summary: Summary,
     verdict: FilterDecisionResult,
+    criteria: Criteria,
+    taste: Taste,
     language: Language,
     *,
     extracted_path: Path,
@@ -33,6 +37,7 @@ def candidate(
     """A summary file does not say who wrote it."""
     result, reason = Summarized(summary=summary, summarizer="unknown"), candidates.reason(verdict, language)
     brief = candidates.build(entry.item, result, verdict, reason=reason, rank=rank, extracted_path=str(extracted_path))
+    (brief,) = ranking.in_order([ranking.appraised(brief, criteria, taste)], language)
     brief.section_hint = section_hint or brief.section_hint
     return ArticleCandidateRecord(**dict(brief), **dict(entry), filter_result=verdict), brief
 
@@ -51,10 +56,10 @@ def read_candidates(folder: Path) -> list[OpenClawCandidateInput]:
     return list(found.values())
 
 
-def payload(given: Sequence[OpenClawCandidateInput], day: date, *, sort_by_rank: bool) -> Payload:
+def payload(given: Sequence[OpenClawCandidateInput], day: date, language: Language, *, sort_by_rank: bool) -> Payload:
     delivered = [one for one in given if one.decision != "drop"]
     if sort_by_rank:  # candidates that were built one by one all have rank 1
-        delivered.sort(key=lambda one: (one.rank, one.decision != "keep", -one.priority))
+        delivered = sorted(ranking.in_order(delivered, language), key=lambda one: one.rank)
     return Payload(
         run_id=f"step-{fingerprint(day, *(one.item_id for one in delivered), length=8)}",
         date=day.isoformat(),
