@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from signaldesk.core.jobs import Attempt, Kind
     from signaldesk.digest.editions.queries import Digest
     from signaldesk.digest.picks.queries import Picks
-    from signaldesk.digest.results import Picked
     from signaldesk.llm.providers import Providers
     from signaldesk.notes.jobs.queries import NoteJobs
     from signaldesk.office.kernel import Kernel
@@ -190,11 +189,7 @@ class App:
         if kind is Kind.NOTES:
             from signaldesk.digest.picks import picking
 
-            picking.report(conn, self.home, job_id, self._picked)
-
-    def _picked(self, conn: "Connection", origin: str, picked: "Picked") -> None:
-        """Tell whoever asked, within the transaction that ends the pick."""
-        logging.getLogger("signaldesk").info("The pick %s from %s: %s", picked.job_id, origin, picked.status)
+            picking.report(conn, self.home, job_id, lambda *outcome: self.kernel.picked(*outcome))
 
     def _start_log(self) -> None:
         if self._log is None:

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from signaldesk.core.words import catalogue
 from signaldesk.office.deciding import requests
 from signaldesk.office.language.dates import add_workdays, find_deadline, find_shift, workdays
 from signaldesk.office.language.intents import read
 from signaldesk.office.language.numbers import find_budget, narrow
 from signaldesk.office.language.text import clean
-from signaldesk.office.words import catalogue
 from signaldesk.office.world.snapshot import World
 
 WEDNESDAY = date(2026, 3, 11)
@@ -128,7 +128,7 @@ def test_a_projects_name(text, name):
 
 
 def test_everything_is_said_in_both_languages_with_the_same_blanks():
-    for key, texts in catalogue().items():
+    for key, texts in catalogue("signaldesk.office").items():
         zh, en = (
             {name for _, name, _, _ in string.Formatter().parse(texts[language]) if name} for language in ("zh", "en")
         )

@@ -85,7 +85,7 @@ def test_no_policy_lets_a_stranger_take_a_members_place(bot, desk):
 def test_the_operator_binds_from_the_list_of_senders(bot, desk):
     bot.with_team()
     bot.ask("帮助", sender="ou_li")
-    assert "ou_li  not bound  帮助" in desk.cli("office", "people").stdout
+    assert "ou_li  not bound  in oc_team: 帮助" in desk.cli("office", "people").stdout
     assert "give one" in desk.cli("office", "bind", "ou_li", code=2).stderr
     assert desk.json("office", "bind", "ou_li", "小李", "--approver")["is_approver"]
     assert not desk.json("office", "bind", "ou_li", "小赵")["is_approver"]

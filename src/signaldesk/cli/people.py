@@ -66,5 +66,6 @@ def _decide(text: str, as_json: bool) -> None:
 
 def _line(sender: "Sender") -> str:
     role = f"is {sender.member}" if sender.member else "not bound"
-    parts = sender.id.removeprefix("feishu:"), sender.name, role, sender.is_approver and "approver", sender.last_text
+    last = sender.last_chat and f"in {sender.last_chat.removeprefix('feishu:')}: {sender.last_text}"
+    parts = sender.id.removeprefix("feishu:"), sender.name, role, sender.is_approver and "approver", last
     return "  ".join(part for part in parts if part)

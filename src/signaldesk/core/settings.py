@@ -120,6 +120,9 @@ class Settings(BaseModel):
     feishu_app_id: str | None = None
     feishu_app_secret: ApiKey | None = None
     feishu_base_url: WebAddress = "https://open.feishu.cn"
+    feishu_digest_chat_id: tuple[str, ...] = ()
+    feishu_webhook_url: SecretStr | None = None
+    feishu_webhook_secret: SecretStr | None = None
     feishu_long_connection_retry_base_seconds: float = Field(1, gt=0, le=60)
     feishu_long_connection_retry_max_attempts: int = Field(3, ge=0)
 
@@ -155,6 +158,14 @@ class Settings(BaseModel):
     @classmethod
     def _language_without_region(cls, value: str) -> str:
         return re.split("[-_]", value.lower())[0]
+
+    @field_validator("feishu_digest_chat_id", mode="before")
+    @classmethod
+    def _chat_ids(cls, value: str) -> tuple[str, ...]:
+        ids = re.findall(r"[^\s,，、;；]+", value.replace("feishu:", ""))
+        if not all(re.fullmatch(r"o[cu]_\w{1,100}", id_, re.A) for id_ in ids):
+            raise ValueError("must be ids that start with oc_ or ou_. `signaldesk office people` shows them")
+        return tuple(dict.fromkeys(ids))
 
     @field_validator("llm_daily_token_budget", mode="before")
     @classmethod

@@ -13,6 +13,7 @@ from signaldesk.office.answers import concerns
 from signaldesk.office.case import Case, Reply, Step
 from signaldesk.office.deciding import policy
 from signaldesk.office.executors.member import MemberPlan
+from signaldesk.office.executors.pick import PickPlan
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.executors.project import ProjectPlan
 from signaldesk.office.executors.query import QueryPlan
@@ -29,7 +30,7 @@ from signaldesk.rules.models import RuleMatch
 PROPOSAL_HOURS = 72
 _STORED: TypeAdapter[Plan] = TypeAdapter(
     Annotated[
-        MemberPlan | ProjectPlan | QueryPlan | ReportPlan | SignalPlan | SourcePlan | TaskPlan,
+        MemberPlan | PickPlan | ProjectPlan | QueryPlan | ReportPlan | SignalPlan | SourcePlan | TaskPlan,
         Field(discriminator="intent"),
     ]
 )

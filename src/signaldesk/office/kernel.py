@@ -13,9 +13,11 @@ from signaldesk.core.db import Database, now
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
+from signaldesk.digest.results import Picked
 from signaldesk.office import history
 from signaldesk.office.advisor import Advisor, KeptProviders
 from signaldesk.office.case import Case, Reply
+from signaldesk.office.executors import pick
 from signaldesk.office.language import cues
 from signaldesk.office.responding import respond
 from signaldesk.office.understanding import understand
@@ -86,6 +88,9 @@ class Kernel:
         text = lines(self._words()("set_aside", trace=event.trace_id), event.message.private and cause)
         return _answer(conn, event, "ignore", Reply("failed", "error", text if event.message.addressed else ""))
 
+    def picked(self, conn: Connection, origin: str, outcome: Picked) -> None:
+        pick.report(conn, self._words(), origin, outcome)
+
     def _words(self) -> Words:
         try:
             return Words(self._settings().signaldesk_language)
@@ -99,8 +104,9 @@ def _without_model(case: Case) -> str:
 
 def _answer(conn: Connection, event: Event, intent: str, reply: Reply) -> Answer:
     if reply.text:
-        # A click that changed nothing is nobody else's business, if there is still time to tell the clicker alone.
-        is_toast = event.message.kind == "click" and reply.state == "rejected"
+        # If there is still time, only the clicker hears of a click that changed nothing, or whose report is to follow.
+        is_pick = intent == "digest.pick" and not reply.offer
+        is_toast = event.message.kind == "click" and (reply.state == "rejected" or is_pick)
         is_toast &= now(conn) - event.received_at < TOAST_SECONDS
         receipts.issue(conn, event.message, "reply", reply.scene, reply.text, offer=reply.offer, is_given=is_toast)
     return Answer(

@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 
 from signaldesk.chat import receipts
 from signaldesk.chat.models import Button, Message, Offer
+from signaldesk.core.words import dotted
 from signaldesk.office.case import Case
 from signaldesk.office.executors.plan import Plan
-from signaldesk.office.words import Words, dotted, lines
+from signaldesk.office.words import Words, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.work.states import State
 from signaldesk.office.world import people

@@ -8,7 +8,7 @@ from typing import Any
 
 from signaldesk.office import followups, functions, gate
 from signaldesk.office.case import Case, Step, Unclear, saying
-from signaldesk.office.executors import member, project, query, report, signal, source, task_reading
+from signaldesk.office.executors import member, pick, project, query, report, signal, source, task_reading
 from signaldesk.office.language import commands
 from signaldesk.office.language.matching import named_in
 from signaldesk.office.language.numbers import find_budget
@@ -53,7 +53,7 @@ async def _by_intent(case: Case, said: Understood) -> Step:
         case "task.update" | "followup.revise":
             return await _change(case, said)
         case "digest.pick":
-            return saying("rejected", "execute", case.say("no_edition"))
+            return await gate.submit(case, await pick.draft(case, said.whole))
         case _:
             return await followups.follow_up(case, said)
 

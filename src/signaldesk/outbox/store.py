@@ -96,6 +96,14 @@ def withdraw(conn: Connection, send_id: int, reason: str) -> None:
     conn.execute(outbox.update().where(outbox.c.id == send_id, is_waiting).values(status="failed", last_error=reason))
 
 
+def series(conn: Connection, channel: str, destination: str, key: str) -> list[Any]:
+    """The payloads of `key/1`, `key/2` and so on. What was once split must be sent as it was, or parts would repeat."""
+    payloads: list[Any] = []
+    while row := find(conn, channel, destination, f"{key}/{len(payloads) + 1}"):
+        payloads.append(row.payload)
+    return payloads
+
+
 def update(conn: Connection, send_id: int, **values: object) -> None:
     conn.execute(_UPDATE, {"send": send_id, **values})
 

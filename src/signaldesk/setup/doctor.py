@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from yarl import URL
 
 from signaldesk.app import App
+from signaldesk.chat.feishu.config import NO_BOT
 from signaldesk.chat.feishu.status import try_login
 from signaldesk.clients import http
 from signaldesk.clients.addresses import FAKE_IP_RANGE, AddressRefused, AllowList, literal, redact
@@ -194,7 +195,7 @@ async def _ima(app: App) -> Finding:
 async def _feishu(app: App) -> Finding:
     """It opens no connection, since that would take a share of the running bot's events."""
     if (feishu := await asyncio.to_thread(app.feishu)) is None:
-        return "skipped", "not configured"
+        return ("failed", NO_BOT) if app.settings().feishu_digest_chat_id else ("skipped", "not configured")
     tested = await try_login(feishu)
     return ("failed", tested.error) if tested.error else ("ok", f"the bot '{tested.bot_name}' can sign in")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from signaldesk.app import App
 from signaldesk.clients import smtp
 from signaldesk.digest import config
-from signaldesk.digest.destinations import configured, email, hugo, hugo_page, webhook
+from signaldesk.digest.destinations import configured, email, feishu_webhook, hugo, hugo_page, webhook
 from signaldesk.digest.models import Edition, Section, Story
 
 if TYPE_CHECKING:
@@ -56,6 +56,14 @@ async def _webhook(app: App) -> "Finding":
     return "ok", f"{signed} posts go to {webhook.address(loaded).host}; not tried, since any request may set it off"
 
 
+async def _feishu_webhook(app: App) -> "Finding":
+    loaded = app.settings()
+    if not (loaded.feishu_webhook_url or loaded.feishu_webhook_secret):
+        return "skipped", "not configured"
+    signed = "signed" if loaded.feishu_webhook_secret else "unsigned"
+    return "ok", f"{signed} posts go to {feishu_webhook.address(loaded).host}; not tried, since the group would see it"
+
+
 def _sample(now: datetime) -> Edition:
     """With every field filled, so that each line of a template is tried."""
     source = {"item_id": "sample", "title": "Title", "url": "https://example.com/", "source_name": "Source"}
@@ -65,4 +73,4 @@ def _sample(now: datetime) -> Edition:
     return Edition(id=1, date=now.date().isoformat(), language="zh", created_at=now, form="public", sections=sections)
 
 
-CHECKS = {"digest": _digest, "hugo": _hugo, "email": _email, "webhook": _webhook}
+CHECKS = {"digest": _digest, "hugo": _hugo, "email": _email, "webhook": _webhook, "custom bot": _feishu_webhook}

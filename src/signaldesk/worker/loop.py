@@ -30,7 +30,7 @@ def work(app: App, *, self_started: bool, until: threading.Event | None = None) 
     only = environment_id(app.home) if self_started else None
     patience = app.settings().signaldesk_worker_idle_seconds if self_started else math.inf
     with Executor(app, only or executors.ANY_POOL) as executor:
-        run_until_stopped(_Worker(app, executor, only).serve(patience, until or threading.Event()))
+        run_until_stopped(_Worker(app, executor, only).serve(patience, until))
 
 
 class _Worker:
@@ -38,16 +38,17 @@ class _Worker:
         self._app, self._executor, self._only = app, executor, only
         self._reaped_at = 0.0
 
-    async def serve(self, patience: float, until: threading.Event) -> None:
+    async def serve(self, patience: float, until: threading.Event | None) -> None:
         running: set[asyncio.Task[None]] = set()
         busy_at = time.monotonic()
         sender = self._app.sender(self._executor.id)
-        duties = [asyncio.create_task(sender.keep_draining())]
+        # A server's child leaves the outbox to the server, where one count keeps all sends within Feishu's limits.
+        duties = [] if until else [asyncio.create_task(sender.keep_draining())]
         if not self._only:
             duties.append(asyncio.create_task(keep_schedule(self._app)))
         try:
             while not (ended := [duty for duty in duties if duty.done()]):
-                if until.is_set():
+                if until and until.is_set():
                     return
                 for task in [task for task in running if task.done()]:
                     running.remove(task)

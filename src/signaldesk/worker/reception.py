@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 _UPKEEP_SECONDS = 1
 _MAY_SEND = ("followup.confirm", "followup.continue", "signal_source.onboard")
+_MAY_START_A_JOB = ("followup.confirm", "followup.continue", "digest.pick")
 
 
 class Reception:
@@ -69,6 +70,10 @@ class Reception:
         answer = await dispatcher.submit(message, wait_seconds)
         if answer.intent in _MAY_SEND:
             await self._send(sender)
+        if answer.intent in _MAY_START_A_JOB:
+            from signaldesk.worker.dispatch import ensure_worker
+
+            await asyncio.to_thread(ensure_worker, self._app)
         return answer
 
     async def keep_up(self) -> None:

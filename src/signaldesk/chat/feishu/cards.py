@@ -1,8 +1,10 @@
 """Texts and cards, in which no echoed text can mention anyone or pose as a link."""
 
+import re
 from typing import Any
 
 from signaldesk.chat.models import Button, Offer
+from signaldesk.core.markdown import web_address
 from signaldesk.core.text import one_line, printable
 
 Json = dict[str, Any]
@@ -49,3 +51,16 @@ def offering(offer: Offer, *, with_body: bool) -> Json:
 def closed(offered: Json, title: str, outcome: str, *, is_good: bool) -> Json:
     """The outcome takes the place of the hint and the buttons."""
     return card(title, [*offered["body"]["elements"][:-2], paragraph(outcome)], "green" if is_good else "grey")
+
+
+def markdown(content: str) -> Json:
+    """Others' text in it must come from `escape` or `link`."""
+    return {"tag": "markdown", "content": content}
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[&<>\[\]*_~`\\#:$]", lambda mark: f"&#{ord(mark[0])};", one_line(text, 1000))
+
+
+def link(text: str, url: str) -> str:
+    return f"[{escape(text)}]({address})" if (address := web_address(url)) else escape(text)

@@ -20,6 +20,7 @@ integrations = sa.Table(
     sa.Column("updated_at", sa.Double, nullable=False),
 )
 _SAVED = sa.select(integrations).filter_by(type="feishu")
+NO_BOT = "FEISHU_DIGEST_CHAT_ID is set, but there is no bot to send with. Set FEISHU_APP_ID and FEISHU_APP_SECRET."
 Source = Literal["saved", "settings"]
 
 

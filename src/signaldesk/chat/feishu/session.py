@@ -84,7 +84,7 @@ class Session:
         answer = await self._dispatcher.answer(message.chat, event_id, TOAST_SECONDS + 0.7)
         if answer is None or not answer.reply:
             return {}
-        kind = {"rejected": "warning", "failed": "error"}.get(answer.status, "success")
+        kind = {"rejected": "warning", "ignored": "warning", "failed": "error"}.get(answer.status, "success")
         toast = {"type": kind, "content": cards.defuse(one_line(answer.reply.partition("\n")[0], 200))}
         closed = await self._db.read(card)
         return {"toast": toast} | ({"card": {"type": "raw", "data": closed}} if closed else {})

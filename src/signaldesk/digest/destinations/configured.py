@@ -15,6 +15,14 @@ def destinations(home: Home, settings: Settings) -> list[Destination]:
         from signaldesk.digest.destinations.hugo import Hugo
 
         found.append(Hugo(chosen))
+    if settings.feishu_digest_chat_id:
+        from signaldesk.digest.destinations.feishu import Feishu
+
+        found.append(Feishu(chosen, settings.feishu_digest_chat_id))
+    if settings.feishu_webhook_url:
+        from signaldesk.digest.destinations.feishu_webhook import FeishuWebhook
+
+        found.append(FeishuWebhook(chosen))
     if settings.digest_email_to:
         from signaldesk.digest.destinations.email import Email
 
@@ -33,6 +41,10 @@ def channels(home: Home, settings: Settings) -> dict[str, Channel]:
         from signaldesk.digest.destinations import hugo
 
         found[hugo.NAME] = hugo.HugoChannel(home, settings)
+    if settings.feishu_webhook_url:
+        from signaldesk.digest.destinations import feishu_webhook
+
+        found[feishu_webhook.NAME] = feishu_webhook.FeishuWebhookChannel(settings)
     if settings.digest_email_to:
         from signaldesk.digest.destinations import email
 

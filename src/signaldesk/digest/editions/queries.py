@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from signaldesk.chat.feishu import config as feishu
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
@@ -37,8 +38,10 @@ class Digest:
         destinations = configured.destinations(self._home, self._settings)
         with self._db.writing(durable=True) as conn:
             result = publishing.publish(conn, self._composer, destinations, approve=approve, edition_id=edition_id)
+            lacks_bot = self._settings.feishu_digest_chat_id and not feishu.source(conn, self._settings)
         if result.edition_id:
             result.files, result.warnings = files.write(self._db, self._home, self._config, result.edition_id)
+        result.warnings += [feishu.NO_BOT] if lacks_bot else []
         return result
 
     def with_outcomes(self, result: Published) -> Published:

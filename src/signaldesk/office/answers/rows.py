@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from signaldesk.office.words import Words, dotted
+from signaldesk.core.words import dotted
+from signaldesk.office.words import Words
 from signaldesk.office.world.models import ENDED, Project, Risk, Task
 from signaldesk.office.world.snapshot import World, hours
 

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
+from signaldesk.core.words import dotted
 from signaldesk.office.answers import concerns
 from signaldesk.office.answers.rows import project_line, risk_line, task_line
 from signaldesk.office.answers.topics import Scope, Topic, skilled
 from signaldesk.office.signals import store as signals
-from signaldesk.office.words import Words, dotted, lines
+from signaldesk.office.words import Words, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.world import people
 from signaldesk.office.world.models import ENDED, Member, Project, Task

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from signaldesk.core.words import dotted
 from signaldesk.office.case import Case
 from signaldesk.office.deciding.requests import Request
 from signaldesk.office.deciding.simulation import Forecast
 from signaldesk.office.deciding.strategy import Strategy
 from signaldesk.office.deciding.tactics import Step
-from signaldesk.office.words import dotted, lines
+from signaldesk.office.words import lines
 
 _WORTH_SAYING = 0.3
 

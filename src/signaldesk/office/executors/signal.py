@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from signaldesk.core.text import one_line
+from signaldesk.core.words import dotted
 from signaldesk.office import functions
 from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding.policy import SignalFacts
@@ -17,7 +18,7 @@ from signaldesk.office.language.matching import Wording, named_in, sharing, word
 from signaldesk.office.language.text import clauses, plain
 from signaldesk.office.signals import store
 from signaldesk.office.signals.models import Noticed, Report, SignalType
-from signaldesk.office.words import dotted, lines
+from signaldesk.office.words import lines
 from signaldesk.office.work import store as work
 from signaldesk.office.world.models import Level
 

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from signaldesk.clients.addresses import redact
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.text import fingerprint, one_line
+from signaldesk.core.words import dotted
 from signaldesk.office import dispatches, functions
 from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding.policy import SourceFacts
@@ -20,7 +21,7 @@ from signaldesk.office.language.cues import cue, rest
 from signaldesk.office.language.text import BARE_HOST, URL
 from signaldesk.office.signals import store as signals
 from signaldesk.office.signals.models import Noticed, Report
-from signaldesk.office.words import dotted, lines
+from signaldesk.office.words import lines
 from signaldesk.office.world.store import Editor
 from signaldesk.reader.sources import subscriptions
 from signaldesk.reader.sources.discovery import NoFeed

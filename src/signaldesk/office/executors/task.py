@@ -7,11 +7,12 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from signaldesk.core.errors import NotFound
+from signaldesk.core.words import dotted
 from signaldesk.office.case import Case
 from signaldesk.office.deciding.policy import TaskFacts
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.language.orders import TaskAction
-from signaldesk.office.words import dotted, lines
+from signaldesk.office.words import lines
 from signaldesk.office.world.models import Task
 from signaldesk.office.world.store import Editor
 

@@ -6,6 +6,7 @@ from datetime import date
 from functools import partial
 
 from signaldesk.core.text import one_line
+from signaldesk.core.words import dotted
 from signaldesk.office.answers.topics import TASK_ID, members_in, projects_called, task_ids, tasks_called
 from signaldesk.office.case import Case, Unclear
 from signaldesk.office.deciding import skills
@@ -17,7 +18,7 @@ from signaldesk.office.language.numbers import find_effort, without
 from signaldesk.office.language.orders import ANY_DAY, TaskAction, task_action
 from signaldesk.office.language.text import clauses, is_question, plain
 from signaldesk.office.understanding import Understood
-from signaldesk.office.words import dotted, lines
+from signaldesk.office.words import lines
 from signaldesk.office.world.models import ENDED, MOST_HOURS, Member, Task
 
 _STATUSES: dict[TaskAction, str] = {"finish": "done", "block": "blocked", "start": "doing", "cancel": "cancelled"}
