@@ -20,6 +20,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.terms
 	$(BIN)/python -m benchmarks.office
+	$(BIN)/python -m benchmarks.feishu
 	$(BIN)/python -m benchmarks.search $(CMRC)
 
 chaos: .venv/.installed-dev

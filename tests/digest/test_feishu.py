@@ -1,6 +1,7 @@
 import html
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -116,13 +117,13 @@ def test_the_numbers_in_a_request(text, numbers):
 
 
 @pytest.fixture
-def published(bot, desk, newsroom):
+def published(bot, desk, room):
     """Publishes to one group."""
     desk.configure(FEISHU_DIGEST_CHAT_ID="oc_team")
 
     def published(*titles, date=None):
-        newsroom.consume(*titles)
-        newsroom.publish()
+        room.consume(*titles)
+        room.publish()
         if date:
             bot.update("editions", date=date)
         return bot.feishu.sent()[-1]
@@ -131,14 +132,14 @@ def published(bot, desk, newsroom):
 
 
 def finish_picks(bot):
-    def claim(placement):
+    def claim(job, placement):
         with bot.db.writing() as conn:
             jobs.claim(conn, job.id, placement.executor_id)
         return job.id
 
     bot.settle()
     for job in bot.rows("jobs", state="queued"):
-        run_job(bot.app, claim)
+        run_job(bot.app, partial(claim, job))
     bot.settle()
 
 

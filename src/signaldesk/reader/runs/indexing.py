@@ -16,7 +16,7 @@ from signaldesk.terms.store import Keywords
 from signaldesk.terms.vocabulary import Vocabulary
 
 _DELIVERED = store.run_items.c.rank.is_not(None)
-_BATCH = 100  # articles in a transaction
+_BATCH = 12  # articles in a transaction, which a chat message may have to wait for
 
 
 def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary) -> None:

@@ -1,6 +1,6 @@
 """A run's rows: the only record of its progress, and the source of all its files."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -210,8 +210,3 @@ def held(conn: Connection, column: str, *, except_run: str) -> Collection[str]:
     """What other live, consuming runs are working on. A run that stops holds nothing."""
     live = sa.select(runs.c.id).join(jobs).where(jobs.c.state.in_(ACTIVE), runs.c.mark_read, runs.c.id != except_run)
     return set(conn.scalars(sa.select(run_items.c[column]).where(run_items.c.run_id.in_(live), IS_OURS)))
-
-
-def add_items(conn: Connection, items_: Sequence[dict[str, Any]], texts: Sequence[dict[str, Any]]) -> None:
-    conn.execute(run_items.insert(), items_)
-    conn.execute(run_texts.insert(), texts)
