@@ -15,6 +15,7 @@ from signaldesk.office.world import store as world
 from signaldesk.outbox import store as outbox
 from signaldesk.reader import ledger
 from signaldesk.reader.extraction import articles
+from signaldesk.reader.reposts import store as reposts
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.sources import store as sources
 from signaldesk.terms import store as terms
@@ -34,6 +35,7 @@ __all__ = [
     "notes",
     "outbox",
     "receipts",
+    "reposts",
     "runs",
     "signals",
     "sources",

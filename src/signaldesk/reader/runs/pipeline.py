@@ -13,6 +13,7 @@ from signaldesk.llm.providers import Providers
 from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import STAGES, Stage
+from signaldesk.reader.runs.stages import reposts
 from signaldesk.reader.runs.stages.deliver import build_delivery_payload, write_run_report
 from signaldesk.reader.runs.stages.duplicates import yield_to_others
 from signaldesk.reader.runs.stages.extract import extract_articles
@@ -42,7 +43,11 @@ async def execute(
     if options.mark_read and not options.include_read and state.stats is not None and state.payload_at is None:
         await attempt.commit(lambda conn: yield_to_others(conn, run.id))
     for stage in STAGES[STAGES.index(first) :]:
+        if stage == "generate_summaries":  # on resuming too, since other runs may have delivered its stories
+            await reposts.set_aside(run)
         await attempt.commit(partial(_enter, run=run, stage=stage))
+        if stage == "apply_filters":
+            await reposts.rescue(run)
         await _WORK[stage](run)
         if stage == "fetch_feed":  # the raw file is most wanted when a later stage fails
             await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)

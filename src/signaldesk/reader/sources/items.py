@@ -1,5 +1,6 @@
 """The one place where an entry of either kind of source becomes an item."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,6 +10,12 @@ from turbohtml.extract import clean_url
 from signaldesk.core.text import fingerprint, fold, one_line, printable
 from signaldesk.reader.models import MAX_NAME, Item
 from signaldesk.reader.sources.feed_formats import body_text
+
+# Those of Chinese sites and apps, which `clean_url` does not know.
+_TRACKING = re.compile(
+    r"(?:&|(?<=\?))(?:spm\w*|scm|from|from_source|share\w+|vd_source|chksm|\w*scene|srcid|isappinstalled|wfr)=[^&#]*"
+    r"|#(?:wechat_redirect|rd)$"
+)
 
 
 @dataclass(frozen=True)
@@ -25,18 +32,19 @@ class Fetched:
         if self.item.self_contained:
             return None
         edition = self.item.published_at.date() if self.item.published_at else body_text(self.item.content_html)
-        return fingerprint(_address(self.item), fold(self.item.title), edition)
+        return fingerprint(address(self.item), fold(self.item.title), edition)
 
 
-def _address(item: Item) -> str:
-    return (clean_url(item.url) or item.url).partition("://")[2]
+def address(item: Item) -> str:
+    """Without its scheme and tracking parameters."""
+    return _TRACKING.sub("", clean_url(item.url) or item.url).replace("?&", "?").rstrip("?").partition("://")[2]
 
 
 def article_key(item: Item) -> str:
     """As `Fetched.story`, for any item. An id alone would not do: two files may number their items alike."""
     if item.url and item.published_at and not item.self_contained:
-        return fingerprint(_address(item), fold(item.title), item.published_at.date())
-    return fingerprint(item.item_id, _address(item) or item.title)
+        return fingerprint(address(item), fold(item.title), item.published_at.date())
+    return fingerprint(item.item_id, address(item) or item.title)
 
 
 def raw_entry(raw: dict[str, Any], content_html: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from signaldesk.core.errors import ServiceError, explain
 from signaldesk.reader import ledger
 from signaldesk.reader.runs import artifacts, store
 from signaldesk.reader.runs.indexing import index_run
-from signaldesk.reader.runs.stages import duplicates
+from signaldesk.reader.runs.stages import duplicates, reposts
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
 from signaldesk.reader.sources.server import Server
@@ -57,6 +57,7 @@ def _consume(conn: Connection, run: Run) -> None:
     if not run.inputs.options.include_read:
         duplicates.release(conn, run.id, {row.item_id for row in rows} - won)
         duplicates.already_consumed(conn, run.id)
+    reposts.remember(conn, run)
 
 
 async def write_run_report(run: Run) -> None:

@@ -1,4 +1,4 @@
-"""Items that a run holds but must not deliver.
+"""Items that a run holds but must not deliver, as far as their ids and addresses show.
 
 One article may arrive by two feeds, as when a feed is both on the server and subscribed directly.
 Within one feed nothing is merged here: a feed may well repeat an address and a title.
@@ -15,6 +15,7 @@ from signaldesk.core.db import lock
 from signaldesk.reader.filtering import drops_unread
 from signaldesk.reader.ledger import ledger
 from signaldesk.reader.models import Item
+from signaldesk.reader.reposts.store import fingerprints
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
@@ -33,25 +34,30 @@ def within_run(conn: Connection, run: Run, sizes: Mapping[str, int]) -> None:
     marks: dict[int, dict[str, str]] = {}
     for rows in (rows for rows in stories.values() if len(rows) > 1):
         best = max(rows, key=fitness)
-        mark = _mark(best.item_id, f"Another feed brought it too, as item {best.item_id}.")
-        marks |= {row.position: mark for row in rows if row.feed != best.feed}
+        copy = copy_of(best.item_id, f"Another feed brought it too, as item {best.item_id}.")
+        marks |= {row.position: copy for row in rows if row.feed != best.feed}
     store.save(conn, run_items, run.id, marks)
 
 
 def already_consumed(conn: Connection, run_id: str) -> None:
-    """Articles that an earlier run consumed from another feed."""
-    c = run_items.c
+    """Articles that an earlier run consumed from another feed. If it had only a teaser, the texts must decide."""
+    c, earlier, known = run_items.c, run_items.alias(), fingerprints.c
+    teasers = (
+        sa.select(earlier.c.item_id)
+        .join(fingerprints, (known.run_id == earlier.c.run_id) & (known.position == earlier.c.position))
+        .where(known.is_partial)
+    )
     elsewhere = (ledger.c.story == c.story) & (ledger.c.feed != c.feed) & (ledger.c.run_id != run_id)
     query = (
         sa.select(c.position, ledger.c.item_id, ledger.c.run_id)
         .join(ledger, elsewhere)
-        .where(c.run_id == run_id, c.duplicate_of.is_(None))
+        .where(c.run_id == run_id, c.duplicate_of.is_(None), ledger.c.item_id.not_in(teasers))
     )
     marks = {
-        row.position: _mark(row.item_id, f"Run {row.run_id} consumed it from another feed.")
+        row.position: copy_of(row.item_id, f"Run {row.run_id} consumed it from another feed.")
         for row in conn.execute(query)
     }
-    store.save(conn, run_items, run_id, marks)
+    mark(conn, run_id, marks)
 
 
 def yield_to_others(conn: Connection, run_id: str) -> None:
@@ -70,12 +76,23 @@ def release(conn: Connection, run_id: str, item_ids: Collection[str]) -> None:
     c = run_items.c
     rows = conn.execute(sa.select(c.position, c.item_id, c.duplicate_of).where(c.run_id == run_id))
     marks = {
-        row.position: _mark(row.item_id, "Another run took it.")
+        row.position: copy_of(row.item_id, "Another run took it.")
         for row in rows
         if row.item_id in item_ids or row.duplicate_of in item_ids
     }
     store.save(conn, run_items, run_id, marks)
 
 
-def _mark(original: str, reason: str) -> dict[str, str]:
+def mark(conn: Connection, run_id: str, marks: Mapping[int, dict[str, str]]) -> None:
+    """Make copies of the items at these positions. The copies that they had go with them."""
+    if not marks:
+        return
+    c = run_items.c
+    rows = conn.execute(sa.select(c.position, c.item_id, c.duplicate_of).where(c.run_id == run_id)).all()
+    moved = {row.item_id: marks[row.position] for row in rows if row.position in marks}
+    following = {row.position: moved[row.duplicate_of] for row in rows if row.duplicate_of in moved}
+    store.save(conn, run_items, run_id, {**following, **marks})
+
+
+def copy_of(original: str, reason: str) -> dict[str, str]:
     return {"duplicate_of": original, "outcome": "duplicate", "reason": reason}

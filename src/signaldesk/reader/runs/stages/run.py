@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from sqlalchemy import ColumnElement
+
 from signaldesk.clients.fetcher import Fetcher, fetcher_for
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
@@ -45,13 +47,17 @@ class Run:
             )
         return account
 
-    async def to_do(self, stage: Stage, batch_size: int) -> AsyncIterator[list[Any]]:
-        """The rows that a stage has yet to do, a batch in memory at a time."""
+    def to_do(self, stage: Stage, batch_size: int) -> AsyncIterator[list[Any]]:
+        """The rows that a stage has yet to do."""
+        return self.batches(store.TO_DO[stage], batch_size)
+
+    async def batches(self, which: ColumnElement[bool], size: int) -> AsyncIterator[list[Any]]:
+        """Rows with their texts, a batch in memory at a time."""
         after = 0
-        while rows := await self.db.read(partial(_batch, run_id=self.id, stage=stage, after=after, most=batch_size)):
+        while rows := await self.db.read(partial(_batch, run_id=self.id, which=which, after=after, most=size)):
             yield rows
             after = rows[-1].position
 
 
-def _batch(conn: Any, run_id: str, stage: Stage, after: int, most: int) -> list[Any]:
-    return store.with_texts(conn, run_id, store.TO_DO[stage], after=after, most=most)
+def _batch(conn: Any, run_id: str, which: ColumnElement[bool], after: int, most: int) -> list[Any]:
+    return store.with_texts(conn, run_id, which, after=after, most=most)

@@ -1,0 +1,83 @@
+"""A few numbers for an article, some of which its copies will share.
+
+Stored fingerprints are compared with new ones, so a change here misses copies of the last 30 days' articles.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Hashable
+from hashlib import blake2b
+from typing import Generic, NamedTuple, TypeVar
+
+K = TypeVar("K", bound=Hashable)
+
+# A key that more stories have comes from a template. Ignoring it keeps the work linear.
+MOST_HOLDERS = 8
+_SAMPLES = 24
+_ENOUGH_SAMPLES = 3
+_MOST_CANDIDATES = 4
+_ASCII_MARKS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_BEYOND_ASCII = re.compile(r"[^\w\x00-\x7f]+")
+# 24 bytes are 8 Chinese characters or 5 English words. Every copy starts them at the same bytes, one in four.
+_SHINGLE = re.compile(b"(?s)[%s](?=(.{23}))" % re.escape(bytes(range(3, 256, 4))))
+
+
+class Fingerprint(NamedTuple):
+    # Of the address, the headline, the opening and the whole text. One in common is worth a look.
+    names: list[int]
+    # One from each stretch of the text, so that a short article has some among those of its site's boilerplate.
+    samples: list[int]
+
+    @property
+    def keys(self) -> set[int]:
+        return {*self.names, *self.samples}
+
+
+def fingerprint_of(address: str, title: str, text: str) -> Fingerprint:
+    letters = _letters(text)
+    shingles = _SHINGLE.findall(letters)
+    step = max(1, -(-len(shingles) // _SAMPLES))
+    samples = {min(shingles[at : at + step], key=zlib.crc32) for at in range(0, len(shingles), step)}
+    names = {address.encode(), _letters(title), letters[:60], letters} - {b""}
+    return Fingerprint(sorted(map(_key, names)), sorted(map(_key, samples)))
+
+
+def _letters(text: str) -> bytes:
+    # Marks go first: they are all that most texts have to normalise, which then costs nothing.
+    bare = unicodedata.normalize("NFKC", _BEYOND_ASCII.sub("", text))
+    return bare.casefold().encode().translate(None, _ASCII_MARKS)
+
+
+def _key(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=6).digest(), signed=True)
+
+
+class Index(Generic[K]):
+    """Which stories a new article may be a copy of."""
+
+    def __init__(self) -> None:
+        self._fingerprints: dict[K, Fingerprint] = {}
+        self._holders: dict[int, list[K]] = defaultdict(list)
+
+    def add(self, story: K, fingerprint: Fingerprint) -> None:
+        self._fingerprints[story] = fingerprint
+        for key in fingerprint.keys:
+            self._holders[key].append(story)
+
+    def remove(self, story: K) -> None:
+        for key in self._fingerprints.pop(story).keys:
+            self._holders[key].remove(story)
+
+    def candidates(self, fingerprint: Fingerprint) -> list[K]:
+        """A few at most, the likeliest first."""
+        names, samples = set(fingerprint.names), set(fingerprint.samples)
+        lists = (self._holders.get(key, ()) for key in (*fingerprint.names, *fingerprint.samples))
+        scores = {}
+        for story in dict.fromkeys(story for holders in lists if len(holders) <= MOST_HOLDERS for story in holders):
+            other = self._fingerprints[story]
+            score = _ENOUGH_SAMPLES * len(names.intersection(other.names)) + len(samples.intersection(other.samples))
+            if score >= _ENOUGH_SAMPLES:
+                scores[story] = score
+        return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_CANDIDATES]

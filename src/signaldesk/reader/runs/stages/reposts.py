@@ -1,0 +1,161 @@
+"""Copies that only their text gives away. They are set aside after extraction, before any is paid for."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from signaldesk.reader.filtering import judge, needs_summary
+from signaldesk.reader.models import Article, Summarized
+from signaldesk.reader.reposts import store as memory
+from signaldesk.reader.reposts.comparison import Copy, adds_much, compare
+from signaldesk.reader.reposts.fingerprints import Fingerprint, fingerprint_of
+from signaldesk.reader.reposts.grouping import group
+from signaldesk.reader.runs import store
+from signaldesk.reader.runs.stages import duplicates
+from signaldesk.reader.runs.stages.run import Run
+from signaldesk.reader.runs.store import run_items
+from signaldesk.reader.sources.items import address
+
+_COPY = {
+    "zh": "与{source}《{title}》（条目 {item}）是同一篇文章。",
+    "en": "A copy of “{title}” ({source}, item {item}).",
+}
+_DELIVERED = {"zh": "运行 {run} 已送出该文。", "en": " Run {run} delivered it."}
+_IS_ORIGINAL = run_items.c.duplicate_of.is_(None)
+
+_Marks = dict[int, dict[str, str]]
+
+
+class _Articles:
+    """Any run's articles, read when they are first compared. Only the latest stay in memory."""
+
+    def __init__(self, connect: Callable[[], AbstractContextManager[Connection]]) -> None:
+        self.connect = connect
+        self.row = lru_cache(64)(self._row)
+        self.copy = lru_cache(64)(self._copy)
+
+    def _row(self, run_id: str, position: int) -> Any:
+        with self.connect() as conn:
+            return store.with_texts(conn, run_id, after=position - 1, most=1)[0]
+
+    def _copy(self, run_id: str, position: int) -> Copy:
+        row = self.row(run_id, position)
+        article = Article.model_validate(row.article)
+        return Copy(store.item_of(row), row.feed, row.story, article.text, article.quality_flags)
+
+
+async def set_aside(run: Run) -> None:
+    """Repeating it changes nothing, unless another run has delivered a story meanwhile."""
+    made: dict[int, Fingerprint] = {}
+    sizes: dict[int, int] = {}
+    partial_texts: set[int] = set()
+    async for rows in run.batches(_IS_ORIGINAL, 200):
+        made |= await asyncio.to_thread(_fingerprints, rows)
+        sizes |= {row.position: len(row.article["text"]) for row in rows}
+        partial_texts |= {row.position for row in rows if row.article["quality_flags"]["is_truncated"]}
+    longest_first = {position: made[position] for position in sorted(made, key=lambda at: -sizes[at])}
+    marks = await asyncio.to_thread(_find, run, longest_first)
+
+    def save(conn: Connection) -> None:
+        duplicates.mark(conn, run.id, marks)
+        if run.inputs.options.mark_read:
+            memory.hold(conn, run.id, {at: one for at, one in made.items() if at not in marks}, partial_texts)
+
+    await run.attempt.commit(save)
+
+
+def _fingerprints(rows: list[Any]) -> dict[int, Fingerprint]:
+    return {
+        row.position: fingerprint_of(address(store.item_of(row)), row.item["title"], row.article["text"])
+        for row in rows
+    }
+
+
+def _find(run: Run, made: dict[int, Fingerprint]) -> _Marks:
+    articles = _Articles(run.db.reading)
+
+    @cache
+    def may_stand(position: int) -> bool:
+        row = articles.row(run.id, position)
+        return needs_summary(run.inputs, store.item_of(row), Article.model_validate(row.article))
+
+    marks = _delivered_before(run, articles, made)
+    new = {position: fingerprint for position, fingerprint in made.items() if position not in marks}
+    for position, copies in group(new, partial(articles.copy, run.id), may_stand).items():
+        if copies:
+            marks |= dict.fromkeys(copies, _copy_of(run, articles.row(run.id, position)))
+    return marks
+
+
+def _delivered_before(run: Run, articles: _Articles, made: Mapping[int, Fingerprint], since: float = 0) -> _Marks:
+    marks: _Marks = {}
+    if run.inputs.options.include_read:
+        return marks
+    with articles.connect() as conn:
+        index = memory.recall(conn, made.values(), run.id, since=since)
+    for position, fingerprint in made.items():
+        for place in index.candidates(fingerprint):
+            new, old = articles.copy(run.id, position), articles.copy(*place)
+            if new.item.item_id != old.item.item_id and (alike := compare(new, old)) and not adds_much(new, old, alike):
+                marks[position] = _copy_of(run, articles.row(*place))
+                break
+    return marks
+
+
+def _copy_of(run: Run, original: Any) -> dict[str, str]:
+    language = run.inputs.language
+    words = _COPY[language] + (_DELIVERED[language] if original.run_id != run.id else "")
+    item = original.item
+    reason = words.format(title=item["title"], source=item["source_name"], item=original.item_id, run=original.run_id)
+    return duplicates.copy_of(original.item_id, reason)
+
+
+async def rescue(run: Run) -> None:
+    """Where the rules would drop a story's fullest copy but not another, that one takes its place and its summary."""
+    copies = defaultdict(list)
+    for row in await run.db.read(lambda conn: store.items(conn, run.id, ~_IS_ORIGINAL, store.IS_OURS)):
+        copies[row.duplicate_of].append(row.position)
+    copied = sa.select((others := run_items.alias()).c.duplicate_of).where(others.c.run_id == run.id)
+    async for rows in run.batches(store.TO_DO["apply_filters"] & run_items.c.item_id.in_(copied), 100):
+        await run.attempt.commit(partial(_rescue, run=run, stories=[(row, copies[row.item_id]) for row in rows]))
+
+
+def _rescue(conn: Connection, run: Run, stories: list[tuple[Any, list[int]]]) -> None:
+    articles, marks = _Articles(lambda: nullcontext(conn)), {}
+    for fullest, copies in stories:
+        result, read = Summarized.model_validate(fullest.summarized), Article.model_validate(fullest.article)
+        if not result.summary or judge(run.inputs, store.item_of(fullest), read, result).decision != "drop":
+            continue
+        for row in (articles.row(run.id, position) for position in copies):
+            item = store.item_of(row)
+            names = {"title": item.title, "url": item.url}
+            article = Article.model_validate(row.article) if row.extracted else read.model_copy(update=names)
+            its = result.model_copy(update={"summary": result.summary.model_copy(update=names)})
+            # The story was read in full. Being a teaser must not bring back what was judged not worth reading.
+            as_read = article.model_copy(update={"quality_flags": read.quality_flags})
+            if judge(run.inputs, item, as_read, its).decision != "drop":
+                stands = {"duplicate_of": None, "outcome": None, "reason": None, "extracted": True, "summarized": its}
+                store.save(conn, run_items, run.id, {row.position: stands})
+                store.save(conn, store.run_texts, run.id, {row.position: {"article": as_read}})
+                marks[fullest.position] = _copy_of(run, row)
+                break
+    duplicates.mark(conn, run.id, marks)
+
+
+def remember(conn: Connection, run: Run) -> None:
+    """In the payload's transaction. A story that another run has delivered since this one began is left to it."""
+    c = run_items.c
+    rows = conn.execute(sa.select(c.position, c.item_id, c.duplicate_of, c.outcome).where(c.run_id == run.id)).all()
+    delivered = {row.item_id: row.position for row in rows if row.outcome in ("keep", "review")}
+    # A rescued story is known by its fullest copy's text.
+    stands_at = {row.position: delivered[by] for row in rows if (by := row.duplicate_of or row.item_id) in delivered}
+    made = {position: one for position, one in memory.held(conn, run.id).items() if position in stands_at}
+    late = _delivered_before(run, _Articles(lambda: nullcontext(conn)), made, store.get(conn, run.id).created_at)
+    duplicates.mark(conn, run.id, {stands_at[position]: mark for position, mark in late.items()})
+    memory.remember(conn, run.id, made.keys() - late.keys())
