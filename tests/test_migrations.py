@@ -41,8 +41,9 @@ def test_a_run_that_the_first_schema_left_unfinished_resumes_after_the_upgrade(d
         config.set_main_option("script_location", "signaldesk:migrations")
         command.upgrade(config, "0001")
         del rows["jobs"][0]["inputs"]["vocabulary"]  # which it did not have
+        # Copying the ids of `llm_calls` would not move its sequence, and `fingerprints` came later.
         for table in metadata.sorted_tables:
-            if rows[table.name] and table.name != "llm_calls":  # copying its ids would not move its sequence
+            if rows[table.name] and table.name not in ("llm_calls", "fingerprints"):
                 conn.execute(table.insert(), list(map(dict, rows[table.name])))
     desk.configure(model)
     assert desk.json("runs", "resume", run_id)["stats"]["keep"] == len(titles) == len(desk.search("重试"))

@@ -80,12 +80,16 @@ def adds_much(new: Copy, old: Copy, likeness: Likeness) -> bool:
 def _numbered_apart(a: Headline, b: Headline) -> bool:
     """Issue 12 and issue 13, 2.0 and 2.0.1, the first part and the second."""
     here, there = Counter(a.figures), Counter(b.figures)
-    fewer, more = sorted((len(a.shape), len(b.shape)))
-    return bool(here - there and there - here) and len(a.shape & b.shape) >= max(0.6 * fewer, 0.3 * more)
+    return bool(here - there and there - here) and _are_of_a_pattern(a, b)
+
+
+def _are_of_a_pattern(a: Headline, b: Headline) -> bool:
+    return len(a.shape & b.shape) >= 0.6 * min(len(a.shape), len(b.shape))
 
 
 def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
-    one_source = a.source == b.source
+    # Much boilerplate in common gives one site away, whichever feeds brought them.
+    one_source = a.source == b.source or both.shared_boilerplate > both.shared / 2
     one_name = _have_one_name(a, b)
     shared, changed = both.shared, sum(min(map(length, pair)) for pair in both.reworded)
     (part, parts), (whole, its) = sorted(zip((a, b), both.sides, strict=True), key=lambda pair: pair[1].own)
@@ -96,14 +100,14 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
     if changed > shared / 10 or any(min(map(length, pair)) > max(_SENTENCE, shared / 20) for pair in both.replaced):
         return "too much is reworded"
     # A site surrounds all its articles alike, so there what differs is the article.
-    if max(parts.own, both.displaced) > _PHRASE if one_source else parts.own > shared / 4:
+    if parts.own > shared / 4 or (one_source and max(parts.own, both.displaced) > _PHRASE):
         return "each has text of its own"
     if _fill_a_template(a, b, both) or (_names_its_own(a, b, one_source) and _names_its_own(b, a, one_source)):
         return "each headline names what the other lacks"
+    if one_source and _recurs(a.headline, b.headline, both, changed):
+        return "they are editions of a recurring post"
     if one_name:
-        is_topped = any(figure(word) for side in both.sides for word in side.lead)
-        is_rewritten = changed > max(0, shared - _SHORT_ARTICLE) / 50
-        return "a recurring post has a new entry" if one_source and (is_topped or is_rewritten) else None
+        return None
     if _share_only_a_frame(a, b, both):
         return "they share only their site's text"
     if all(length(side.lead) > _SENTENCE for side in both.sides):
@@ -116,6 +120,13 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
 def _have_one_name(a: Copy, b: Copy) -> bool:
     same_headline = a.headline.core == b.headline.core and a.headline.framing == b.headline.framing
     return same_headline or (bool(a.address) and a.address == b.address)
+
+
+def _recurs(a: Headline, b: Headline, both: Overlap, changed: float) -> bool:
+    """Under like headlines, one has a dated or numbered entry on top, or is reworded beyond a slip of the pen."""
+    is_topped = any(figure(word) for side in both.sides for word in side.lead)
+    slips = 0 if a.shape - b.shape and b.shape - a.shape else max(0, both.shared - _SHORT_ARTICLE) / 50
+    return _are_of_a_pattern(a, b) and (is_topped or changed > slips)
 
 
 def _fill_a_template(a: Copy, b: Copy, both: Overlap) -> bool:
@@ -144,7 +155,8 @@ def _is_about_its_own(one: Copy, other: Copy) -> bool:
 def _share_only_a_frame(a: Copy, b: Copy, both: Overlap) -> bool:
     """A consent or error page, or the blurb under every episode: neither headline is about the shared text."""
     support = max(_support(a, b), _support(b, a))
-    if support <= 1 / 2 and min(side.shared_boilerplate for side in both.sides) > both.shared / 2:
+    is_wall = a.flags.is_paywalled and b.flags.is_paywalled
+    if support <= 1 / 2 and (is_wall or both.shared_boilerplate > both.shared / 2):
         return True
     if support >= 1 / 4 or min(len(a.headline.telling), len(b.headline.telling)) < 3:
         return False

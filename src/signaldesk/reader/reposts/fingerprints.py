@@ -6,8 +6,8 @@ Stored fingerprints are compared with new ones, so a change here misses copies o
 import re
 import unicodedata
 import zlib
-from collections import defaultdict
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from hashlib import blake2b
 from typing import Generic, NamedTuple, TypeVar
 
@@ -16,8 +16,10 @@ K = TypeVar("K", bound=Hashable)
 # A key that more stories have comes from a template. Ignoring it keeps the work linear.
 MOST_HOLDERS = 8
 _SAMPLES = 24
-_ENOUGH_SAMPLES = 3
+_ENOUGH = 3  # samples in common
 _MOST_CANDIDATES = 4
+# Pages of one template have a few keys in common by chance, so comparisons on such slight grounds are rationed.
+_LONG_SHOTS, _LONG_SHOTS_AN_ARTICLE = 100, 0.05
 _ASCII_MARKS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _BEYOND_ASCII = re.compile(r"[^\w\x00-\x7f]+")
 # 24 bytes are 8 Chinese characters or 5 English words. Every copy starts them at the same bytes, one in four.
@@ -58,26 +60,31 @@ class Index(Generic[K]):
     """Which stories a new article may be a copy of."""
 
     def __init__(self) -> None:
-        self._fingerprints: dict[K, Fingerprint] = {}
+        self._keys: dict[K, list[int]] = {}
+        self._long_shots: float = _LONG_SHOTS
         self._holders: dict[int, list[K]] = defaultdict(list)
 
     def add(self, story: K, fingerprint: Fingerprint) -> None:
-        self._fingerprints[story] = fingerprint
-        for key in fingerprint.keys:
+        self._keys[story] = list(fingerprint.keys)
+        for key in self._keys[story]:
             self._holders[key].append(story)
 
     def remove(self, story: K) -> None:
-        for key in self._fingerprints.pop(story).keys:
+        for key in self._keys.pop(story):
             self._holders[key].remove(story)
 
-    def candidates(self, fingerprint: Fingerprint) -> list[K]:
+    def candidates(self, fingerprint: Fingerprint) -> Iterator[K]:
         """A few at most, the likeliest first."""
-        names, samples = set(fingerprint.names), set(fingerprint.samples)
-        lists = (self._holders.get(key, ()) for key in (*fingerprint.names, *fingerprint.samples))
-        scores = {}
-        for story in dict.fromkeys(story for holders in lists if len(holders) <= MOST_HOLDERS for story in holders):
-            other = self._fingerprints[story]
-            score = _ENOUGH_SAMPLES * len(names.intersection(other.names)) + len(samples.intersection(other.samples))
-            if score >= _ENOUGH_SAMPLES:
-                scores[story] = score
-        return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_CANDIDATES]
+        self._long_shots += _LONG_SHOTS_AN_ARTICLE
+        weights = dict.fromkeys(fingerprint.samples, 1) | dict.fromkeys(fingerprint.names, _ENOUGH)
+        telling = [key for key in weights if len(self._holders.get(key, ())) <= MOST_HOLDERS]
+        scores: Counter[K] = Counter()
+        for key in telling:
+            for story in self._holders.get(key, ()):
+                scores[story] += weights[key]
+        for story, score in scores.most_common(_MOST_CANDIDATES):
+            if score >= max(_ENOUGH, len(telling) / 4):
+                yield story
+            elif self._long_shots >= 1 and sum(weights.get(key, 0) for key in self._keys[story]) >= _ENOUGH:
+                self._long_shots -= 1
+                yield story

@@ -53,25 +53,30 @@ class Overlap:
     def shared(self) -> float:
         return max(side.shared for side in self.sides)
 
+    @property
+    def shared_boilerplate(self) -> float:
+        return min(side.shared_boilerplate for side in self.sides)
+
 
 def overlap(a: Text, b: Text) -> Overlap:
     runs_a, runs_b = _runs(a.words), _runs(b.words)
     one, other = _side(a, runs_a, b, set(runs_b)), _side(b, runs_b, a, set(runs_a))
     result = Overlap((one, other))
     for gap_a, gap_b in _facing(one, other):
-        if gap_a[1] < len(a.words) and gap_b[1] < len(b.words):
-            x, y = a.words[slice(*gap_a)], b.words[slice(*gap_b)]
+        x, y = a.words[slice(*gap_a)], b.words[slice(*gap_b)]
+        if min(len(x), len(y)) > _FEW and gap_a[1] < len(a.words) and gap_b[1] < len(b.words):
             result.displaced = max(result.displaced, min(length(_less(x, y)), length(_less(y, x))))
         here, there = one.gaps[gap_a], other.gaps[gap_b]
         # Spacing and apostrophes split words differently.
         x, y = ([], []) if "".join(here) == "".join(there) else (_less(here, there), _less(there, here))
-        if min(length(x), length(y)) > max(_FEW, min(length(here), length(there)) / 2):
+        fewer, more = sorted((len(here), len(there)))
+        are_even = more <= 2 * fewer + _FEW
+        # A long passage has most words of any short one, so among unequals that proves nothing.
+        if min(len(x), len(y)) > max(_FEW, fewer / 2) or (not are_even and fewer > _RUN):
             if _is_inside(gap_a, a) and _is_inside(gap_b, b):
-                result.replaced.append((x, y))
-        elif here and there:
-            # What one has beyond a like number of words is not rewording, but its own.
-            most = 2 * min(len(x), len(y)) + _FEW
-            if len(x) <= most and len(y) <= most:
+                result.replaced.append((here, there))
+        elif fewer:
+            if are_even:
                 result.reworded.append((x, y))
             one.shared += length(here) - length(x)
             other.shared += length(there) - length(y)
@@ -114,6 +119,8 @@ def _counted(text: Text, start: int, end: int) -> Words:
     elif end == len(flags) and 0 < flags.count(1, start) >= (end - (first := flags.find(1, start))) / 3:
         end = first
     words = text.body(start, end)
+    if len(words) <= _RUN:
+        return words
     return [run[0] for run in dict.fromkeys(_runs(words))] + words[1 - _RUN :]  # what it repeats counts once
 
 
@@ -140,6 +147,8 @@ def _facing(one: Side, other: Side) -> Iterator[tuple[Span, Span]]:
 
 
 def _less(words: Words, others: Words) -> Words:
+    if set(words).isdisjoint(others):  # the usual case, and much the quicker
+        return words
     return list((Counter(words) - Counter(others)).elements())
 
 
@@ -147,7 +156,7 @@ def figures_differ(both: Overlap, *, in_notices: bool) -> bool:
     """Whether in one place each has a number or date that the other has not."""
     for pair in (*both.reworded, *both.replaced):
         x, y = ([value for word in words if (value := figure(word))] for words in pair)
-        if _less(x, y) and _less(y, x):
+        if x and y and _less(x, y) and _less(y, x):
             return True
     # A table repeats itself so much that a changed figure may leave no gap.
     a, b = (side.text for side in both.sides)
@@ -156,7 +165,7 @@ def figures_differ(both: Overlap, *, in_notices: bool) -> bool:
 
 
 def _figures(text: Text, other: Text, in_notices: bool) -> dict[tuple[str, ...], Words]:
-    """Each run of figures, under the words around it. Other figures among those are blanked."""
+    """Figures under their line, and under the words around them. Other figures among those are blanked."""
     found = defaultdict(list)
     unchanged = {line.spaced for line in other.lines if line.end - line.start >= _RUN}
 
@@ -165,6 +174,8 @@ def _figures(text: Text, other: Text, in_notices: bool) -> dict[tuple[str, ...],
 
     for line in (line for line in text.lines if line.spaced not in unchanged):
         values = list(map(figure, text.words[line.start : line.end]))
+        if len(values) >= _RUN and any(values) and (in_notices or not text.is_boilerplate[line.start]):
+            found[tuple(blanked(line.start, line.end))].append("".join(values))
         for run in re.finditer(b"\1+", bytes(map(bool, values))):
             start, end = line.start + run.start(), line.start + run.end()
             if in_notices or not text.is_notice[start]:

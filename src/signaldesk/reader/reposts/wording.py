@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -28,6 +28,7 @@ _TITLE_FIGURE = re.compile(
 
 class Cues(NamedTuple):
     boilerplate: list[str]
+    list_heads: list[str]
     label: re.Pattern[str]
     framing: list[str]
     figures: dict[str, str]
@@ -36,13 +37,13 @@ class Cues(NamedTuple):
 @cache
 def _cues() -> Cues:
     data = tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
-    boilerplate, framing = (
-        [_spaced(_words(cue)) for cue in data[name].split(",")] for name in ("boilerplate", "framing")
+    boilerplate, heads, framing = (
+        [_spaced(_words(cue)) for cue in data[name].split(",")] for name in ("boilerplate", "list_heads", "framing")
     )
     labels = "|".join(label.strip() for label in data["labels"].split(","))
     figures = {word: str(value) for value, words in enumerate(data["digits"]) for word in words.split()}
     figures |= {word: word[:3] if len(word) > 3 else word for word in data["figures"].split()}
-    return Cues(boilerplate, re.compile(rf"©|^\W*(?:{labels}) ?[:|丨/]"), framing, figures)
+    return Cues(boilerplate + heads, heads, re.compile(rf"©|^\W*(?:{labels}) ?[:|丨/]"), framing, figures)
 
 
 def _words(text: str) -> Words:
@@ -58,6 +59,7 @@ def length(words: Words) -> float:
     return len(words) - (1 - _CHARACTER) * sum(map(len, _CJK_RUN.findall("".join(words))))
 
 
+@lru_cache(2**14)
 def figure(word: str) -> str:
     """Its value if the word is a number or a date's name, else nothing."""
     return word if word.isdigit() else _cues().figures.get(word, "")
@@ -126,9 +128,9 @@ class Text:
                 self._mark(line.start, line.end, notice=True)
             elif cues := self._count(folded, line.spaced):
                 self._mark_notices(line, folded)
-                if in_list := length(words) <= cues * _WORDS_A_CUE_COVERS:
+                if length(words) <= cues * _WORDS_A_CUE_COVERS:
                     self._mark(line.start, line.end)
-                in_list = in_list and length(words) <= 4
+                in_list = line.spaced in _cues().list_heads
             # Short lines under one such as "Related articles" are its links.
             elif in_list := in_list and length(words) <= _LINK_WORDS and not folded.endswith((".", "。")):
                 self._mark(line.start, line.end)

@@ -135,14 +135,14 @@ def _rescue(conn: Connection, run: Run, stories: list[tuple[Any, list[int]]]) ->
         for row in (articles.row(run.id, position) for position in copies):
             item = store.item_of(row)
             names = {"title": item.title, "url": item.url}
-            article = Article.model_validate(row.article) if row.extracted else read.model_copy(update=names)
+            is_whole = row.extracted and not row.article["quality_flags"]["is_truncated"]
+            # The story was read in full, so a teaser is not judged as one.
+            article = Article.model_validate(row.article) if is_whole else read.model_copy(update=names)
             its = result.model_copy(update={"summary": result.summary.model_copy(update=names)})
-            # The story was read in full. Being a teaser must not bring back what was judged not worth reading.
-            as_read = article.model_copy(update={"quality_flags": read.quality_flags})
-            if judge(run.inputs, item, as_read, its).decision != "drop":
+            if judge(run.inputs, item, article, its).decision != "drop":
                 stands = {"duplicate_of": None, "outcome": None, "reason": None, "extracted": True, "summarized": its}
                 store.save(conn, run_items, run.id, {row.position: stands})
-                store.save(conn, store.run_texts, run.id, {row.position: {"article": as_read}})
+                store.save(conn, store.run_texts, run.id, {row.position: {"article": article}})
                 marks[fullest.position] = _copy_of(run, row)
                 break
     duplicates.mark(conn, run.id, marks)

@@ -1,0 +1,134 @@
+import random
+
+import pytest
+
+from signaldesk.reader.reposts.comparison import compare
+from signaldesk.reader.reposts.fingerprints import Index, fingerprint_of
+from tests.articles import CHINESE, ENGLISH
+from tests.reposting import EDITS, Post, buried, look_alikes
+
+each_language = pytest.mark.parametrize("posts", [CHINESE, ENGLISH], ids=["zh", "en"])
+FERRY, BAKERY, BACKUP = ENGLISH
+
+
+def are_one(a, b, *, feeds=2):
+    verdicts = {bool(compare(a.copy("1"), b.copy(str(feeds)))), bool(compare(b.copy(str(feeds)), a.copy("1")))}
+    assert len(verdicts) == 1
+    return verdicts.pop()
+
+
+@each_language
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_repost_is_proposed_and_confirmed(posts, edit):
+    for post in posts:
+        copy, index = EDITS[edit](post, random.Random(0)), Index()
+        index.add("original", fingerprint_of("a", *post))
+        assert list(index.candidates(fingerprint_of("b", *copy))) == ["original"]
+        assert are_one(post, copy)
+
+
+@each_language
+@pytest.mark.parametrize("feeds", [1, 2])
+def test_look_alikes_stay_apart(posts, feeds):
+    for at in range(3):
+        pairs = look_alikes(posts[at], posts[at - 1], posts[at - 2])
+        assert [name for name, pair in pairs.items() if are_one(*pair, feeds=feeds)] == []
+
+
+@each_language
+def test_one_headline_does_not_join_a_short_text_to_a_long_one_that_has_its_words(posts):
+    words = list(posts[0].text) if posts is CHINESE else posts[0].text.split()
+    scrambled = posts[0].pick("", " ").join(random.Random(0).sample(words, 60))
+    assert not are_one(posts[0], posts[0]._replace(text=scrambled))
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("Tool 2.0 released", "Tool 2.0.1 released"),
+        ("v3.1.0-rc1", "v3.1.0-rc2"),
+        ("Episode 12", "Episode 13"),
+        ("Monday briefing", "Tuesday briefing"),
+        ("迁移笔记（上）", "迁移笔记（下）"),
+        ("第十二期周报", "第十三期周报"),
+        ("周六天气", "周日天气"),
+    ],
+)
+def test_numbered_headlines_keep_even_equal_texts_apart(titles):
+    assert not are_one(*(Post(title, BACKUP.text) for title in titles))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("20 files", "25 files", False),
+        ("1,000 files", "1000 files", True),
+        ("three files", "3 files", True),
+        ("files on Monday", "files on Friday", False),
+        ("version 2.0 files", "version 2.0.1 files", False),
+    ],
+)
+def test_one_figure_is_enough(one, other, same):
+    assert are_one(*(BACKUP._replace(text=BACKUP.text.replace("20 files", words)) for words in (one, other))) == same
+
+
+def test_a_table_whose_figures_only_change_places():
+    def forecast(*highs):
+        rows = (
+            f"{city}今天白天多云转晴最高气温{high}度夜间有轻雾出行注意安全"
+            for city, high in zip("甲乙丙丁", highs, strict=True)
+        )
+        return Post("各地天气", "\n".join(rows))
+
+    assert are_one(forecast(12, 15, 12, 15), forecast(12, 15, 12, 15))
+    assert not are_one(forecast(12, 15, 12, 15), forecast(15, 12, 12, 15))
+
+
+def test_dates_and_counters_in_a_header_are_not_figures_of_the_article():
+    a, b = (
+        CHINESE[0].with_lines(f"2026-03-0{n} 1{n}:20 阅读 {n}07", f"来源：第{n}时间", CHINESE[0].text) for n in (3, 4)
+    )
+    assert are_one(a, b)
+
+
+def test_a_recurring_post_with_a_new_entry_or_other_words():
+    log = Post("Changelog", BACKUP.text)
+    assert not are_one(log, log.with_lines("2.1: restores can be resumed", log.text), feeds=1)
+    assert not are_one(log, log._replace(text=log.text.replace("calm", "stormy")), feeds=1)
+    assert are_one(log, log.with_lines(log.text, "Subscribe to our newsletter."), feeds=1)
+
+
+def test_a_follow_up_with_the_same_background():
+    a, b = (
+        Post(f"From the {name} desk", f"{own.lines[0]}\n{BACKUP.text}") for name, own in (("a", FERRY), ("b", BAKERY))
+    )
+    assert not are_one(a, b)
+
+
+def test_short_articles_that_sound_like_boilerplate():
+    lines = (
+        "The paper has lost half of its subscribers in a year.",
+        "A court has ruled that recipes have no copyright.",
+    )
+    a, b = (Post("In brief", f"{line}\n{BACKUP.text}") for line in lines)
+    assert not are_one(a, b, feeds=1)
+
+
+def test_episodes_under_one_blurb():
+    assert not are_one(FERRY._replace(text=BACKUP.text), BAKERY._replace(text=BACKUP.text), feeds=1)
+
+
+def test_a_flash_needs_its_headline_and_a_scrap_is_never_a_copy():
+    flash = Post("渡轮停航", "受大风影响，往返青禾岛的渡轮今天下午全部停航，复航时间另行通知。")
+    assert are_one(flash, buried(flash, None)._replace(title="【快讯】渡轮停航"))
+    assert not are_one(flash, flash._replace(title="出行提示"))
+    assert not are_one(Post("Update", "Bug fixes."), Post("Update", "Bug fixes."))
+    assert not are_one(Post("", ""), Post("", ""))
+
+
+def test_a_site_fills_a_template_with_words_alone():
+    a, b = (
+        Post(f"{role} wanted at the archive", BACKUP.text.replace("newest", word))
+        for role, word in (("Clerk", "junior"), ("Manager", "senior"))
+    )
+    assert not are_one(a, b, feeds=1)
