@@ -37,38 +37,49 @@ CHINESE = [
 ENGLISH = [
     Post(
         "Ferry crews learn to charge between crossings",
-        """The island's electric ferry has only minutes to charge between crossings, and its crews have had to learn a new \
+        """\
+The island's electric ferry has only minutes to charge between crossings, and its crews have had to learn a new \
 way of docking to make them count.
-The plug sits on a tower that rises with the tide. If the hull stops more than a hand's width from its mark, the arm \
-refuses to connect and the captain has to back away.
-In the early weeks nearly 30 landings went wrong. Painted lines on the quay and a cheap camera on the bow cured most of it.
-Cold weather was harder. The batteries take power slowly when they are chilled, so the night watch now keeps them warm.
-Passengers mostly notice the quiet. Regulars say that they have started to overhear each other, and choose their seats \
-with more care.
-The operator spends 40 percent less on energy, though the old diesel boat stays moored nearby for storms and repairs.""",
+The plug sits on a tower that rises with the tide. If the hull stops more than a hand's width from its mark, the \
+arm refuses to connect and the captain has to back away.
+In the early weeks nearly 30 landings went wrong. Painted lines on the quay and a cheap camera on the bow cured \
+most of it.
+Cold weather was harder. The batteries take power slowly when they are chilled, so the night watch now keeps \
+them warm.
+Passengers mostly notice the quiet. Regulars say that they have started to overhear each other, and choose their \
+seats with more care.
+The operator spends 40 percent less on energy, though the old diesel boat stays moored nearby for storms and \
+repairs.""",
     ),
     Post(
         "A bakery that sells yesterday's bread first",
-        """A small bakery by the station sells yesterday's bread at the front of the shop and keeps the fresh loaves behind \
+        """\
+A small bakery by the station sells yesterday's bread at the front of the shop and keeps the fresh loaves behind \
 the counter, against all the advice of the trade.
-The owner tried it after weighing her bins for a month. She was throwing away 90 kilos, most of it perfectly good for toast.
-Customers in a hurry take what is nearest and pay half. Those who want a warm crust simply ask, and nobody has complained.
-Waste has fallen to a few trays, which a farmer collects for his hens. Takings are about level, and the ovens start \
-an hour later.
-Other shops have copied the idea with mixed results. It seems to need a steady stream of commuters, and rye rather than \
-baguettes.
+The owner tried it after weighing her bins for a month. She was throwing away 90 kilos, most of it perfectly \
+good for toast.
+Customers in a hurry take what is nearest and pay half. Those who want a warm crust simply ask, and nobody has \
+complained.
+Waste has fallen to a few trays, which a farmer collects for his hens. Takings are about level, and the ovens \
+start an hour later.
+Other shops have copied the idea with mixed results. It seems to need a steady stream of commuters, and rye \
+rather than baguettes.
 Her next experiment is a shelf where neighbours can leave the jam that they made too much of.""",
     ),
     Post(
         "Why a backup must be restored to count",
-        """A backup that nobody has restored is only a hope. Disks fill, keys expire and folders are renamed, while the job \
+        """\
+A backup that nobody has restored is only a hope. Disks fill, keys expire and folders are renamed, while the job \
 goes on reporting success every night.
-The cure is to restore something daily. Pick 20 files at random, fetch them from the archive, and compare their checksums \
-with the originals.
-Databases need more, since a dump can be complete and still useless. Load it into an empty server and run the queries \
-that the business depends on.
-Time the exercise as well. An archive that takes a week to download is no answer to a promise of recovery by morning.
-Keep the instructions somewhere that survives the disaster, and have the newest colleague follow them without help.
-Whatever that person stumbles over is the real state of your backups, and it is cheaper to find out on a calm afternoon.""",
+The cure is to restore something daily. Pick 20 files at random, fetch them from the archive, and compare their \
+checksums with the originals.
+Databases need more, since a dump can be complete and still useless. Load it into an empty server and run the \
+queries that the business depends on.
+Time the exercise as well. An archive that takes a week to download is no answer to a promise of recovery by \
+morning.
+Keep the instructions somewhere that survives the disaster, and have the newest colleague follow them without \
+help.
+Whatever that person stumbles over is the real state of your backups, and it is cheaper to find out on a calm \
+afternoon.""",
     ),
 ]

@@ -17,8 +17,9 @@ def group(posts):
 
 def test_stored_fingerprints_stay_valid():
     made = fingerprint_of("site.invalid/a", "标题", "Ｏne text, 两种文字：stable across processes.")
-    assert made == Fingerprint([17857191706771, 52540638035222, 99783631156364], [-139862257951932, -39094018675697, -12250897961602, 18810331790532])
-        [], []
+    assert made == Fingerprint(
+        [17857191706771, 52540638035222, 99783631156364],
+        [-139862257951932, -39094018675697, -12250897961602, 18810331790532],
     )
 
 

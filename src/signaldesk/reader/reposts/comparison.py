@@ -95,7 +95,7 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
     (part, parts), (whole, its) = sorted(zip((a, b), both.sides, strict=True), key=lambda pair: pair[1].own)
     if shared < (_LEAST_UNDER_ONE_NAME if one_name else _LEAST):
         return "too little is shared"
-    if figures_differ(both, in_notices=one_source):
+    if figures_differ(both, strict=one_source):
         return "their figures differ"
     if changed > shared / 10 or any(min(map(length, pair)) > max(_SENTENCE, shared / 20) for pair in both.replaced):
         return "too much is reworded"

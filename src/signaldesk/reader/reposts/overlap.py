@@ -31,7 +31,7 @@ class Side:
 
     @property
     def lead(self) -> Words:
-        """Its own words before the shared ones. Shared boilerplate, or a name that the body repeats, does not end it."""
+        """Its own words before the shared ones. Shared boilerplate, or a shared name, does not end it."""
         lead: Words = []
         end = 0
         for gap, words in self.gaps.items():
@@ -152,19 +152,24 @@ def _less(words: Words, others: Words) -> Words:
     return list((Counter(words) - Counter(others)).elements())
 
 
-def figures_differ(both: Overlap, *, in_notices: bool) -> bool:
-    """Whether in one place each has a number or date that the other has not."""
+def figures_differ(both: Overlap, *, strict: bool) -> bool:
+    """Whether in one place each has a number or date that the other has not.
+
+    Unless `strict`, notices do not count, nor does how digits are grouped in a reworded passage.
+    """
     for pair in (*both.reworded, *both.replaced):
         x, y = ([value for word in words if (value := figure(word))] for words in pair)
+        if not strict:
+            x, y = list("".join(x)), list("".join(y))
         if x and y and _less(x, y) and _less(y, x):
             return True
     # A table repeats itself so much that a changed figure may leave no gap.
     a, b = (side.text for side in both.sides)
-    here, there = _figures(a, b, in_notices), _figures(b, a, in_notices)
+    here, there = _figures(a, b, strict), _figures(b, a, strict)
     return any(_less(values, there[at]) and _less(there[at], values) for at, values in here.items() if at in there)
 
 
-def _figures(text: Text, other: Text, in_notices: bool) -> dict[tuple[str, ...], Words]:
+def _figures(text: Text, other: Text, strict: bool) -> dict[tuple[str, ...], Words]:
     """Figures under their line, and under the words around them. Other figures among those are blanked."""
     found = defaultdict(list)
     unchanged = {line.spaced for line in other.lines if line.end - line.start >= _RUN}
@@ -174,11 +179,11 @@ def _figures(text: Text, other: Text, in_notices: bool) -> dict[tuple[str, ...],
 
     for line in (line for line in text.lines if line.spaced not in unchanged):
         values = list(map(figure, text.words[line.start : line.end]))
-        if len(values) >= _RUN and any(values) and (in_notices or not text.is_boilerplate[line.start]):
+        if len(values) >= _RUN and any(values) and (strict or not text.is_boilerplate[line.start]):
             found[tuple(blanked(line.start, line.end))].append("".join(values))
         for run in re.finditer(b"\1+", bytes(map(bool, values))):
             start, end = line.start + run.start(), line.start + run.end()
-            if in_notices or not text.is_notice[start]:
+            if strict or not text.is_notice[start]:
                 place = (*blanked(start - _CONTEXT, start), "<>", *blanked(end, end + _CONTEXT))
                 found[place].append("".join(values[run.start() : run.end()]))
     return found
