@@ -121,7 +121,8 @@ def test_episodes_under_one_blurb():
 def test_a_flash_needs_its_headline_and_a_scrap_is_never_a_copy():
     flash = Post("渡轮停航", "受大风影响，往返青禾岛的渡轮今天下午全部停航，复航时间另行通知。")
     assert are_one(flash, buried(flash, None)._replace(title="【快讯】渡轮停航"))
-    assert not are_one(flash, flash._replace(title="出行提示"))
+    assert are_one(flash, flash._replace(title="出行提示"))
+    assert not are_one(flash._replace(title="今日要闻"), flash._replace(title="出行提示"))
     assert not are_one(Post("Update", "Bug fixes."), Post("Update", "Bug fixes."))
     assert not are_one(Post("", ""), Post("", ""))
 

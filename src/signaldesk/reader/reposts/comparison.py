@@ -12,7 +12,7 @@ from signaldesk.reader.reposts.overlap import Overlap, Side, figures_differ, ove
 from signaldesk.reader.reposts.wording import Headline, Text, figure, length
 from signaldesk.reader.sources.items import address
 
-_LEAST_UNDER_ONE_NAME = 10
+_LEAST_IF_NAMED = 10  # by both headlines, or by one that the text bears out
 _LEAST = 20
 _PHRASE = 5
 _SENTENCE = 15
@@ -88,12 +88,14 @@ def _are_of_a_pattern(a: Headline, b: Headline) -> bool:
 
 
 def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
+    """The first sign that they are two articles, if there is one."""
     # Much boilerplate in common gives one site away, whichever feeds brought them.
     one_source = a.source == b.source or both.shared_boilerplate > both.shared / 2
     one_name = _have_one_name(a, b)
     shared, changed = both.shared, sum(min(map(length, pair)) for pair in both.reworded)
     (part, parts), (whole, its) = sorted(zip((a, b), both.sides, strict=True), key=lambda pair: pair[1].own)
-    if shared < (_LEAST_UNDER_ONE_NAME if one_name else _LEAST):
+    is_named = one_name or (not changed and max(_support(a, b), _support(b, a)) > 1 / 2)
+    if shared < (_LEAST_IF_NAMED if is_named else _LEAST):
         return "too little is shared"
     if figures_differ(both, strict=one_source):
         return "their figures differ"
