@@ -48,13 +48,13 @@ class Feishu:
         self.app = app
         self.skew = 0.0  # how far Feishu's clock is ahead of ours
         self._token, self._renews_at, self._paused_until = "", -math.inf, -math.inf
-        self._open: _Line | None = None
+        self._lines: dict[asyncio.AbstractEventLoop, _Line] = {}
 
     @property
     def _line(self) -> _Line:
-        if self._open is None or self._open.session.closed:
-            self._open = _Line()
-        return self._open
+        if (loop := asyncio.get_running_loop()) not in self._lines:
+            self._lines[loop] = _Line()
+        return self._lines[loop]
 
     @property
     def session(self) -> aiohttp.ClientSession:

@@ -113,7 +113,8 @@ def standing(conn: Connection, edition_id: int) -> list[tuple[str, list[int]]]:
     """The origins and numbers of that day's picks which have an origin, and have not failed."""
     that_day = editions.ids(conn, editions.editions.c.date == editions.find(conn, edition_id).date)
     query = sa.select(picks.c.origin, picks.c.numbers).join(jobs.jobs).where(jobs.jobs.c.state != jobs.State.FAILED)
-    return list(conn.execute(query.where(picks.c.edition_id.in_(that_day), picks.c.origin.is_not(None))).tuples())
+    rows = conn.execute(query.where(picks.c.edition_id.in_(that_day), picks.c.origin.is_not(None)))
+    return [(row.origin, row.numbers) for row in rows]
 
 
 def dismiss(

@@ -30,7 +30,9 @@ def edition_for(
     arrived = (outbox.c.created_at <= sent_at) & ((outbox.c.status == "sent") | outbox.c.in_doubt_since.is_not(None))
     places = [message.chat_id, *([message.sender_id] if message.private else [])]
     for name, here in (("feishu", outbox.c.destination.in_(places)), ("feishu_webhook", sa.true())):
-        sent = latest.join(edition_sends).join(outbox).where(outbox.c.channel == name, arrived, here)
+        sent = latest.select_from(editions.join(edition_sends).join(outbox)).where(
+            outbox.c.channel == name, arrived, here
+        )
         if found := conn.scalar(sent):
             return found, name
     return None

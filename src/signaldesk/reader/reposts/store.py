@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Json, batches, metadata, now
+from signaldesk.core.db import Json, batches, lock, metadata, now
 from signaldesk.reader.reposts.fingerprints import MOST_HOLDERS, Fingerprint, Index
 
 DAYS = 30
+_AT_A_TIME = 100
 
 fingerprints = sa.Table(
     "fingerprints",
@@ -17,7 +18,9 @@ fingerprints = sa.Table(
     sa.Column("run_id", sa.Text, nullable=False, index=True),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("is_partial", sa.Boolean, nullable=False),
-    # When it was delivered. Until then, when it was made, and it has no rows in `fingerprint_keys`.
+    # `held` until its run delivers, then `delivered`, and `indexed` once it has its rows in `fingerprint_keys`.
+    sa.Column("state", sa.Text, nullable=False, index=True),
+    # When it was delivered. Until then, when it was made.
     sa.Column("at", sa.Double, nullable=False, index=True),
     sa.Column("fingerprint", Json, nullable=False),
 )
@@ -36,7 +39,7 @@ Place = tuple[str, int]  # a run's id, and a position in it
 def hold(conn: Connection, run_id: str, made: Mapping[int, Fingerprint], partial: Collection[int]) -> None:
     """Keep a run's fingerprints until it delivers."""
     conn.execute(fingerprints.delete().where(fingerprints.c.run_id == run_id))
-    mine = {"run_id": run_id, "at": now(conn)}
+    mine = {"run_id": run_id, "at": now(conn), "state": "held"}
     if rows := [{**mine, "position": at, "is_partial": at in partial, "fingerprint": one} for at, one in made.items()]:
         conn.execute(fingerprints.insert(), rows)
 
@@ -47,30 +50,46 @@ def held(conn: Connection, run_id: str) -> dict[int, Fingerprint]:
 
 
 def remember(conn: Connection, run_id: str, delivered: Collection[int]) -> None:
-    """Index the stories at these positions. Forget the run's others, and all that are too old."""
-    c, at = fingerprints.c, now(conn)
-    rows = conn.execute(sa.select(c.id, c.position, c.fingerprint).where(c.run_id == run_id)).all()
+    """The stories at these positions are delivered. The run's others are forgotten."""
+    c = fingerprints.c
+    rows = conn.execute(sa.select(c.id, c.position).where(c.run_id == run_id)).all()
     for batch in batches([row.id for row in rows if row.position not in delivered]):
         conn.execute(fingerprints.delete().where(c.id.in_(batch)))
-    conn.execute(fingerprints.update().where(c.run_id == run_id).values(at=at))
-    for some in batches([row for row in rows if row.position in delivered]):
-        keys = [{"key": key, "id": row.id} for row in some for key in Fingerprint(*row.fingerprint).keys]
-        if keys:
-            conn.execute(fingerprint_keys.insert(), keys)
-    too_old = c.at < _oldest(conn)
-    if conn.scalar(sa.select(sa.exists().where(too_old))):
-        conn.execute(fingerprint_keys.delete().where(fingerprint_keys.c.id.in_(sa.select(c.id).where(too_old))))
-        conn.execute(fingerprints.delete().where(too_old))
+    conn.execute(fingerprints.update().where(c.run_id == run_id).values(at=now(conn), state="delivered"))
+
+
+def upkeep(conn: Connection) -> bool:
+    """Forgets a few that are too old, or else indexes a few. False when there is nothing left to do."""
+    c, k = fingerprints.c, fingerprint_keys.c
+    lock(conn, "fingerprints")
+
+    def few(condition: sa.ColumnElement[bool]) -> tuple[list[int], list[dict[str, int]]]:
+        rows = conn.execute(sa.select(c.id, c.fingerprint).where(condition).limit(_AT_A_TIME)).all()
+        keys = [{"key": key, "id": row.id} for row in rows for key in Fingerprint(*row.fingerprint).keys]
+        return [row.id for row in rows], keys
+
+    ids, keys = few(c.at < _oldest(conn))
+    if ids:
+        of_keys: sa.Executable = fingerprint_keys.delete().where(
+            k.key == sa.bindparam("key"), k.id == sa.bindparam("id")
+        )
+        conn.execute(fingerprints.delete().where(c.id.in_(ids)))
+    else:
+        (ids, keys), of_keys = few(c.state == "delivered"), fingerprint_keys.insert()
+        conn.execute(fingerprints.update().where(c.id.in_(ids)).values(state="indexed"))
+    if keys:
+        conn.execute(of_keys, keys)
+    return bool(ids)
 
 
 def recall(conn: Connection, like: Iterable[Fingerprint], run_id: str, *, since: float = 0) -> Index[Place]:
     """The stories that other runs delivered and that share a telling key with one of these."""
     c, k = fingerprints.c, fingerprint_keys.c
     index: Index[Place] = Index()
-    recent = (c.at >= max(since, _oldest(conn)), c.run_id != run_id)
+    recent = (c.at >= max(since, _oldest(conn)), c.run_id != run_id, c.state != "held")
     if not conn.scalar(sa.select(sa.exists().where(*recent))):
         return index
-    ids: set[int] = set()
+    ids = set(conn.scalars(sa.select(c.id).where(c.state == "delivered")))
     for batch in batches(sorted({key for fingerprint in like for key in fingerprint.keys}), 2000):
         telling = sa.select(k.key).where(k.key.in_(batch)).group_by(k.key).having(sa.func.count() <= MOST_HOLDERS)
         ids.update(conn.scalars(sa.select(k.id).where(k.key.in_(telling))))

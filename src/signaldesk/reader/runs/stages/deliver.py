@@ -14,6 +14,7 @@ from signaldesk.core.db import lock, now
 from signaldesk.core.errors import ServiceError, explain
 from signaldesk.reader import ledger, ranking
 from signaldesk.reader.models import OpenClawCandidateInput, Standing
+from signaldesk.reader.reposts import store as fingerprints
 from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.indexing import index_run
 from signaldesk.reader.runs.stages import duplicates, reposts
@@ -103,6 +104,8 @@ async def _index(run: Run, run_id: str) -> None:
         await asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary)
         if run.inputs.options.mark_read:
             await asyncio.to_thread(run.on_consumed, run_id)
+            while await run.db.write(fingerprints.upkeep):
+                pass
     except Exception as error:
         raise ServiceError(f"The payload is final, but its articles were not indexed. {explain(error)}") from None
 
