@@ -20,6 +20,9 @@ WANG, BOSS = ("ou_wang", "王 小明"), ("ou_boss", "老板")
         ("添加成员 @ @", "member", None),
         ("把 @ 加为成员", "member", None),
         ("绑定 @", "member", None),
+        ("绑定 @ 为 小王 谢谢", "member", "小王"),
+        ("绑定 @ 为新成员 赵六吧", "member", "赵六"),
+        ("绑定 @ 为 小王，并设为审批人", "approver", "小王"),
         ("我是小王", "member", "小王"),
         ("绑定我为 阿飞", "member", "阿飞"),
         ("bind @ as Lin Yi", "member", "Lin Yi"),
@@ -39,6 +42,11 @@ def test_ways_to_bind(text, role, name):
     [
         "@ 是审批人吗",
         "我是审批人？",
+        "is @ an approver",
+        "@ 不是审批人吧",
+        "@ 把 @ 设为审批人",
+        "添加 @ 为审批人 移除 @",
+        "绑定 @ 为 小王 好了",
         "把压测转给 @",
         "@ 的任务",
         "我的手机绑定失败",
@@ -80,6 +88,13 @@ def test_no_policy_lets_a_stranger_take_a_members_place(bot, desk):
     assert "已绑定" in bot.ask("我是小李", sender="ou_li").text
     for claim in ("我是小王", "我是审批人"):
         assert bot.ask(claim, sender="ou_li").buttons and "只有" in bot.ask("确认", sender="ou_li").text
+
+
+def test_a_namesake_does_not_take_a_members_place(bot, desk):
+    bot.with_team(小陈="ou_chen")
+    bot.charter(approvers=["小陈"])
+    assert "另一个人" in bot.ask("添加成员 {}", sender="ou_chen", people=[("ou_other", "小陈")]).text
+    assert "somebody else" in desk.cli("office", "bind", "ou_other", code=2).stderr
 
 
 def test_the_operator_binds_from_the_list_of_senders(bot, desk):

@@ -83,11 +83,16 @@ def _add(conn: Connection, row: dict[str, Any], chat: str, scene: Scene, text: s
     return conn.scalar(upsert(conn, reply_receipts).on_conflict_do_nothing().returning(_c.id), row | said)
 
 
+def cards(conn: Connection, about: str) -> list[Any]:
+    """The outbox rows that carry this offer."""
+    return list(
+        conn.execute(sa.select(outbox).join(reply_receipts, _c.send_id == outbox.c.id).where(_c.about == about))
+    )
+
+
 def close(conn: Connection, about: str, title: str, outcome: str, *, is_good: bool) -> None:
     """Each card of this offer loses its buttons, and shows what became of it."""
-    for card in conn.execute(
-        sa.select(outbox).join(reply_receipts, _c.send_id == outbox.c.id).where(_c.about == about)
-    ).all():
+    for card in cards(conn, about):
         outgoing.close(conn, card, title, outcome, is_good=is_good)
 
 

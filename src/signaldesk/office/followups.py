@@ -52,7 +52,9 @@ async def follow_up(case: Case, said: Understood) -> Step:
         revised = await asyncio.to_thread(plan.revised, case, said.whole)
         verdict = gate.judge(case, revised, first)
         return _on(case, proposal, lambda conn: gate.hold(conn, case, revised, verdict, replacing=proposal))
-    if said.by_model or said.doubt:  # only the sender's own word confirms
+    # Only the sender's own word confirms. In a thread, a 可以 may well be to somebody else.
+    is_loose = case.message.thread_id and not (has("confirm", said.text) or has("resume", said.text))
+    if said.by_model or said.doubt or is_loose:
         return saying("rejected", "pending", case.say("say_confirm", **_named(proposal)))
     return await _confirm(case, proposal, plan, first)
 
@@ -160,9 +162,14 @@ def _meant(conn: Connection, case: Case, said: Understood) -> Any:
     if item := proposals.quoted(conn, message):
         return item
     if message.reply_to:
-        if (item := work.quoted(conn, message)) is None or not item.requester:
+        if (item := work.quoted(conn, message)) and item.requester:
+            return item
+        # Our answer to a follow-up, or to a mere 好的, invites another.
+        is_invited = item and (
+            str(item.intent).startswith("followup.") or (item.intent == "ignore" and has("confirm", text))
+        )
+        if not (is_invited and message.channel == "feishu"):
             raise _NotNow(case.say("quoted_no_proposal"))
-        return item
     waiting = [item for item in work.in_state(conn, message.chat, "waiting_manual") if item.shown_at]
     waiting += [item for item in forwarded if item.status == "waiting_manual" and item.chat != message.chat]
     waiting.sort(key=lambda item: -item.id)

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from signaldesk.chat import receipts
 from signaldesk.chat.models import Button, Message, Offer
+from signaldesk.core.db import now
 from signaldesk.core.words import dotted
 from signaldesk.office.case import Case
 from signaldesk.office.executors.plan import Plan
@@ -14,6 +15,7 @@ from signaldesk.office.words import Words, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.work.states import State
 from signaldesk.office.world import people
+from signaldesk.office.world.snapshot import World
 
 _ABOUT = "proposal:"
 _MOST_FORWARDED = 50
@@ -36,11 +38,37 @@ def offer(say: Words, item_id: int, title: str, body: str, hint: str) -> Offer:
 
 def forward(conn: Connection, case: Case, requester: str, offered: Offer) -> None:
     """To each approver in person, except one who is looking at it."""
-    asker = case.say("asked_by", name=people.name_of(case.world, requester, case.say("somebody")))
-    copy = replace(offered, body=lines(asker, offered.body))
     for approver in people.approvers_on_feishu(case.world) if receipts.can_tell(conn) else ():
         if approver != case.message.sender or not case.message.addressed:
-            receipts.tell(conn, approver, copy.about, lines(copy.title, copy.body, copy.hint), copy)
+            _tell(conn, case.world, case.say, approver, requester, offered)
+
+
+def unforwarded(conn: Connection, world: World) -> list[tuple[Any, str]]:
+    """Those that wait, each with an approver who was bound after it was made."""
+    return [
+        (item, approver)
+        for approver in people.approvers_on_feishu(world)
+        for item in work.waiting(conn, _MOST_FORWARDED)
+        if approver != item.sender and not receipts.offered(conn, f"{_ABOUT}{item.id}", [approver])
+    ]
+
+
+def forward_late(conn: Connection, world: World, say: Words, item: Any, approver: str) -> None:
+    """With the body that it was proposed with, between its title and its hint."""
+    body = lines(*work.notified(conn, item.id).splitlines()[1:-1])
+    hours = max(round((item.expires_at - now(conn)) / 3600), 1)
+    hint = say("how_to_decide", names=say.listing(world.charter.approvers), hours=hours)
+    _tell(conn, world, say, approver, item.requester, offer(say, item.id, item.title, body, hint))
+
+
+def _tell(conn: Connection, world: World, say: Words, approver: str, requester: str, offered: Offer) -> None:
+    asker = say("asked_by", name=people.name_of(world, requester, say("somebody")))
+    copy = replace(offered, body=lines(asker, offered.body))
+    receipts.tell(conn, approver, copy.about, lines(copy.title, copy.body, copy.hint), copy)
+
+
+def shown_on_feishu(conn: Connection, item: Any) -> bool:
+    return bool(receipts.cards(conn, f"{_ABOUT}{item.id}"))
 
 
 def close(conn: Connection, say: Words, item: Any, state: State, detail: str = "") -> None:

@@ -1,5 +1,6 @@
 """What the office does when nobody has said anything: ending what has waited too long, and telling people."""
 
+import time
 from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from signaldesk.chat import inbox, receipts
+from signaldesk.chat.feishu import store as feishu
 from signaldesk.core.db import Database, lock
 from signaldesk.core.errors import InputError
 from signaldesk.core.settings import Settings
@@ -17,6 +19,8 @@ from signaldesk.office.work import trace
 from signaldesk.office.world import people, snapshot
 from signaldesk.office.world import store as world_store
 
+_PATIENCE = 600  # seconds, for a Feishu that cannot be read
+
 
 class Upkeep:
     """Any number of processes may do it at once. It takes the write lock only when there is something to write."""
@@ -25,6 +29,7 @@ class Upkeep:
         self._db, self._settings = db, settings
         self._world = snapshot.World()
         self._told: tuple[str, date] | None = None  # the revision and day of which everyone has heard
+        self._overdue_since: dict[int, float] = {}
 
     async def run(self) -> None:
         try:
@@ -35,18 +40,20 @@ class Upkeep:
 
         def is_due(conn: Connection) -> bool:
             has_news = self._has_news(conn, today)
-            return bool(has_news or _expired(conn) or dispatches.lapsed(conn) or weekly.due(conn))
+            return bool(has_news or self._expired(conn) or dispatches.lapsed(conn) or weekly.due(conn))
 
         def act(conn: Connection) -> None:
             lock(conn, "upkeep")
             world = self._world = snapshot.load(conn, self._world)
-            for item in _expired(conn):
+            for item in self._expired(conn):
                 _expire(conn, world, say, item)
             for row in dispatches.lapsed(conn):
                 dispatches.give_up(conn, say, row)
             weekly.send_due(conn, world, settings.timezone, say)
             if receipts.can_tell(conn):
                 notices.tell(conn, world, today, say)
+                for item, approver in proposals.unforwarded(conn, world):
+                    proposals.forward_late(conn, world, say, item, approver)
 
         if await self._db.read(is_due):
             await self._db.write(act)
@@ -55,16 +62,23 @@ class Upkeep:
         if (state := (world_store.revision(conn), today)) == self._told or not receipts.can_tell(conn):
             return False
         self._world = snapshot.load(conn, self._world)
-        if any(notices.changes(conn, self._world, today)):
+        if any(notices.changes(conn, self._world, today)) or proposals.unforwarded(conn, self._world):
             return True
         self._told = state
         return False
 
+    def _expired(self, conn: Connection) -> list[Any]:
+        """A confirmation that was sent in time may be in the inbox, or yet to be fetched from Feishu."""
+        overdue, at = work.overdue(conn), time.monotonic()
+        busy = inbox.waiting_chats(conn) if overdue else []
+        self._overdue_since = {item.id: self._overdue_since.get(item.id, at) for item in overdue}
 
-def _expired(conn: Connection) -> list[Any]:
-    overdue = work.overdue(conn)
-    busy = inbox.waiting_chats(conn) if overdue else []  # a confirmation sent in time may be among those
-    return [item for item in overdue if item.chat not in busy]
+        def is_heard_out(item: Any) -> bool:
+            has_waited = at - self._overdue_since[item.id] > _PATIENCE
+            is_read = feishu.is_read_up_to(conn, item.expires_at) and not any(c.startswith("feishu:") for c in busy)
+            return has_waited or is_read or not proposals.shown_on_feishu(conn, item)
+
+        return [item for item in overdue if item.chat not in busy and is_heard_out(item)]
 
 
 def _expire(conn: Connection, world: snapshot.World, say: Words, item: Any) -> None:

@@ -84,7 +84,7 @@ def test_a_confirmation_counts_only_after_the_card_has_arrived(bot, feishu):
 
 def test_an_expired_card_loses_its_buttons(bot, feishu):
     card = bot.ask(PROJECT)
-    bot.update("work_items", expires_at=time.time() - 1)
+    bot.update("work_items", expires_at=time.time() - 100)
     bot.settle()
     assert "已过期" in card.text and not card.buttons and feishu.sent()[-1].text.startswith("提出人，")
 
@@ -96,3 +96,33 @@ def test_a_slow_click_is_acknowledged_in_time_and_answered_in_the_chat(bot, feis
     assert feishu.click(card, card.buttons["确认"], "ou_stranger").code == 200
     bot.settle()
     assert "只有" in feishu.replies(card)[0].text and card.buttons
+
+
+def test_a_yes_to_something_else_confirms_nothing(team, feishu):
+    card, notice = team.ask(PROJECT, sender="ou_wang"), feishu.sent("oc_ou_chen")[0]
+    answer, in_thread = team.ask("这周谁有空"), {"to_bot": False, "parent": card.id, "thread": "omt_1"}
+    assert "不是一个方案" in team.ask("可以", "oc_ou_chen", "ou_chen", parent=notice.id).text
+    assert "不是一个方案" in team.ask("确认", sender="ou_chen", parent=answer.id).text
+    hail = feishu.say("{} 中午聊聊这个？", people=[("ou_chen", "小陈")], **in_thread)
+    hint = team.ask("可以", sender="ou_chen", **in_thread)
+    assert "请回复「确认」" in hint.text and not feishu.replies(hail) and not projects(team)
+    assert "已立项" in team.ask("确认", sender="ou_chen", to_bot=False, parent=hint.id).text
+
+
+def test_a_confirmation_sent_in_time_during_a_gap_counts(bot, feishu):
+    bot.ask(PROJECT)
+    bot.stop()
+    said = feishu.say("确认")
+    bot.update("work_items", expires_at=said.at / 1000 + 0.001)
+    feishu.latency = 0.3
+    bot.start()
+    assert "已立项" in eventually(lambda: feishu.replies(said))[0].text
+
+
+def test_an_approver_who_is_bound_later_gets_what_waits(bot, feishu):
+    bot.with_team()
+    bot.charter(approvers=["小陈"])
+    bot.ask(PROJECT)
+    bot.save("members", 4, chat_ids=["ou_chen"])
+    bot.settle()
+    assert "小陈 可回复" in copy_for_chen(feishu).text and "已立项" in bot.ask("确认", "oc_ou_chen", "ou_chen").text

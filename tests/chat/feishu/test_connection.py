@@ -119,6 +119,14 @@ def test_only_a_finished_backfill_moves_the_cursor(bot, feishu):
     eventually(lambda: bot.rows("work_items", source_message_id=missed.id) and not bot.status.chats_behind)
 
 
+def test_a_line_that_keeps_breaking_is_tried_slowly(bot, feishu):
+    for _ in range(14):
+        eventually(lambda: not bot.status.attempt)
+        reconnect(bot)
+    feishu.drop()
+    assert eventually(lambda: bot.status.next_retry_at).timestamp() > time.time() + 5
+
+
 def test_a_flapping_line_spends_a_bounded_number_of_calls(desk, feishu, short_waits, monkeypatch):
     monkeypatch.setattr(backfill.Budget, "MOST", 4)
     feishu.groups |= {f"oc_{n}" for n in range(10)}

@@ -5,7 +5,7 @@ import pytest
 from signaldesk.chat import receipts
 from signaldesk.outbox import store as outbox
 from tests.desk import eventually
-from tests.fakes.feishu import LOSE
+from tests.fakes.feishu import BOT, LOSE
 
 
 def tell(bot, text, to="feishu:oc_team"):
@@ -26,6 +26,13 @@ def test_a_throttled_reply_is_never_given_up_nor_overtaken(bot, feishu, monkeypa
     messages = [feishu.say("帮助") for _ in range(2)]
     bot.settle()
     assert [reply.parent for reply in feishu.sent()] == [said.id for said in messages]
+
+
+def test_a_reply_that_feishu_keeps_failing_on_lets_the_next_one_go(bot, feishu, monkeypatch):
+    monkeypatch.setattr("signaldesk.outbox.sender._MOST_ATTEMPTS", 3)
+    feishu.fail("reply", *[1500] * 3)
+    feishu.say("帮助")
+    assert bot.ask("帮助") and bot.rows("outbox")[0].status == "failed"
 
 
 def test_a_burst_keeps_to_the_limit(bot, feishu):
@@ -82,13 +89,14 @@ def test_a_doubt_that_outlasts_the_uuid_is_looked_up(bot, feishu, arrived, histo
     if not arrived:
         del feishu.messages[feishu.sent()[0].id]
     feishu.uuids.clear()
+    other = feishu.post("text", {"text": "from another program"}, sender=BOT, push=False)
     feishu.fault = lambda api: history if api == "history" else None
     bot.update("feishu_sent", message_id="om_other")
     with bot.db.writing() as conn:
         outbox.update(conn, 1, status="sending", in_doubt_since=time.time() - 7200)
     bot.start()
     bot.settle()
-    assert len(feishu.sent()) == 1 and bot.one("outbox").status == status
+    assert len(feishu.sent()) == 2 and bot.one("outbox").status == status and other.id not in str(bot.rows("outbox"))
 
 
 def test_a_long_text_is_split_without_loss(bot, feishu):

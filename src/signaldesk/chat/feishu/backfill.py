@@ -26,10 +26,15 @@ _AT_ONCE = 4
 class Budget:
     """For chats that nobody has written in since the gap. A flapping line must not eat a free plan's monthly quota."""
 
-    MOST, SECONDS_EACH = 300, 600
+    MOST, SECONDS_EACH = 1000, 600
 
     def __init__(self) -> None:
         self._empty_at = time.monotonic() - self.MOST * self.SECONDS_EACH
+
+    async def let_the_line_settle(self) -> None:
+        """Once a third is spent, gaps that come within a minute share one sweep."""
+        if time.monotonic() - self._empty_at < self.MOST * self.SECONDS_EACH * 2 / 3:
+            await asyncio.sleep(60)
 
     async def spend(self) -> None:
         at = time.monotonic()
@@ -57,6 +62,7 @@ class Backfill:
         for chat in await self._db.read(inbox.waiting_chats):
             if chat.startswith("feishu:"):
                 self.hurry(chat.removeprefix("feishu:"))
+        await self._budget.let_the_line_settle()
         while True:
             await self._list_groups()
             for chat_id in await self._db.read(store.behind):

@@ -1,5 +1,6 @@
 """The outbox's channel to Feishu."""
 
+import re
 import time
 from typing import Any
 
@@ -7,6 +8,7 @@ from sqlalchemy import Connection
 
 from signaldesk.chat import receipts
 from signaldesk.chat.feishu import cards, store
+from signaldesk.chat.feishu.content import Content
 from signaldesk.chat.feishu.outgoing import Outgoing
 from signaldesk.clients.feishu.api import Feishu
 from signaldesk.clients.feishu.faults import PASSING, FeishuError, Trouble
@@ -14,6 +16,7 @@ from signaldesk.outbox.channels import Failed, Message, Outcome, Retry, Sent, Un
 
 Json = dict[str, Any]
 _UUID_SECONDS = 3300  # within the hour for which Feishu remembers a uuid
+_OPENING = 12  # letters
 _SLACK = 10  # seconds, for the two clocks
 _FOR_THE_OPERATOR = (Trouble.CREDENTIALS, Trouble.SETUP, Trouble.STALE_TOKEN)
 
@@ -34,7 +37,9 @@ class FeishuChannel:
 
 def outcome_of(error: FeishuError) -> Outcome:
     if error.trouble in (*PASSING, Trouble.QUOTA):
-        return Retry(str(error), error.wait, in_doubt=error.trouble is Trouble.UNANSWERED, patient=True)
+        # Feishu's own failure may be this message's, which must not hold up its chat for ever.
+        in_doubt = error.trouble is Trouble.UNANSWERED
+        return Retry(str(error), error.wait, in_doubt, patient=not (in_doubt and error.status))
     return Retry(str(error), 30) if error.trouble in _FOR_THE_OPERATOR else Failed(str(error))
 
 
@@ -104,10 +109,19 @@ class _Send:
                 item
                 for item in ours
                 if item.get("parent_id") in (outgoing.reply_to, None, "")
+                and self._looks_like(item)
                 and not store.sent(conn, message_id=item["message_id"])
             ]
         )
         return self._sent(found[0]) if found else None
+
+    def _looks_like(self, item: Json) -> bool:
+        """Another program may send as this app. History rewrites cards and links, so only the opening is compared."""
+        if item.get("msg_type") != "text":
+            return self._outgoing.card is not None
+        found = Content({}).read("text", (item.get("body") or {}).get("content")).text
+        ours, theirs = (re.sub(r"\W", "", text)[:_OPENING] for text in (self._outgoing.text, found))
+        return ours == theirs
 
     def _sent(self, made: Json) -> Sent:
         def record(conn: Connection, send_id: int) -> None:

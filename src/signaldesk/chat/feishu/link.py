@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import random
+import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -27,6 +29,7 @@ from signaldesk.outbox import store as outbox
 
 log = logging.getLogger(__name__)
 _MOST_QUICK = 3
+_MOST_A_MINUTE = 15  # connections, even if each one works for a moment
 _SETTLING_LOOKS = 50
 _SLOW, _SLOWEST = 15, 120  # seconds
 _CONFIG_SECONDS = 3  # to notice an edited .env, or a login saved on another node
@@ -136,7 +139,7 @@ class Link:
         self._connecting, self._status.state, self._status.next_retry_at = None, "stopped", None
 
     async def _keep_connected(self, feishu: Feishu, settings: Settings) -> None:
-        status, bot_id = self._status, None
+        status, bot_id, ends = self._status, None, deque[float](maxlen=_MOST_A_MINUTE)
         while True:
             status.state, status.next_retry_at = "connecting", None
             try:
@@ -146,7 +149,9 @@ class Link:
                 error = failure.exceptions[0] if isinstance(failure, ExceptionGroup) else failure
                 status.error_code, status.error = code_of(error), explain(error)
             status.attempt += 1
-            wait = retry_wait(status.attempt, settings)
+            ends.append(time.monotonic())
+            is_flapping = len(ends) == _MOST_A_MINUTE and ends[-1] - ends[0] < 60
+            wait = max(retry_wait(status.attempt, settings), _SLOW * is_flapping)
             status.state, status.next_retry_at = "retrying", datetime.now(UTC) + timedelta(seconds=wait)
             log.warning("%s Connecting again in %.0f s.", status.error, wait)
             await asyncio.sleep(wait)

@@ -62,7 +62,7 @@ class Reader:
             attachments=content.attachments,
             mentions=list(others.values()),
             thread_id=thread_id,
-            sent_at=self._time(message.get("create_time"), 1e3),
+            sent_at=self._time(message.get("create_time")),
         )
 
     def _click(self, header: Json, event: Json) -> Message | None:
@@ -80,8 +80,7 @@ class Reader:
             reply_to=event["context"]["open_message_id"],
             kind="click",
             about=value.get("about"),
-            sent_at=self._time(header.get("create_time"), 1e6),
         )
 
-    def _time(self, given: object, per_second: float) -> float | None:
-        return int(str(given)) / per_second - self.feishu.skew if re.fullmatch(r"\d{13,16}", str(given)) else None
+    def _time(self, given: object) -> float | None:
+        return int(str(given)) / 1000 - self.feishu.skew if re.fullmatch(r"\d{13}", str(given)) else None

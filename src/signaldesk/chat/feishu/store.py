@@ -106,6 +106,11 @@ def behind(conn: Connection) -> list[str]:
     return list(conn.scalars(sa.select(_chats.id).where(_chats.cursor.is_not(None)).order_by(_chats.active_at.desc())))
 
 
+def is_read_up_to(conn: Connection, at: float) -> bool:
+    known = bot(conn)
+    return not known or (known.alive_at >= at and not conn.scalar(sa.select(sa.exists().where(_chats.cursor < at))))
+
+
 def catch_up(conn: Connection, chat_id: str) -> None:
     conn.execute(_UPDATE, {"chat": chat_id, "cursor": None})
 

@@ -68,7 +68,12 @@ class Feishu:
 
     async def sign_in(self) -> None:
         login = {"app_id": self.app.app_id, "app_secret": self.app.secret}
-        answer = await self._request("POST", "/open-apis/auth/v3/tenant_access_token/internal", {}, login, None)
+        try:
+            answer = await self._request("POST", "/open-apis/auth/v3/tenant_access_token/internal", {}, login, None)
+        except FeishuError as error:
+            if error.trouble is Trouble.UNANSWERED:  # the call that needed the token never left
+                error.trouble = Trouble.UNREACHABLE
+            raise
         self._token, lasts = answer["tenant_access_token"], answer["expire"]
         self._renews_at = time.time() + max(lasts - _RENEW_EARLY, lasts / 2)
 
@@ -102,7 +107,7 @@ class Feishu:
         async for page in self._pages(
             "/im/v1/messages", query | (order if kind == "chat" else {"sort_type": "ByCreateTimeDesc"})
         ):
-            yield (recent := [item for item in page if int(item["create_time"]) >= int(start * 1000)])
+            yield (recent := [item for item in page if int(item.get("create_time") or 0) >= int(start * 1000)])
             if kind == "thread" and len(recent) < len(page):
                 return
 

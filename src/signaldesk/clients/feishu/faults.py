@@ -33,7 +33,7 @@ NOT_IN_CHAT, NO_SCOPE = 230002, 99991672
 _CODES = {
     Trouble.THROTTLED: (99991400, 230020, 11232),
     Trouble.UNANSWERED: (230049, 1500, 2200, 1, 1000040343),
-    Trouble.STALE_TOKEN: (99991663, 99991661, 99991671),
+    Trouble.STALE_TOKEN: (99991663, 99991661, 99991671, 99991664, 99991665, 99991666, 99991668),
     Trouble.PARENT_GONE: (230011, 230019, 230050, 231003),
     Trouble.NO_THREADS: (230071, 230072),
     Trouble.BAD_CARD: (230025, 230099),
@@ -51,9 +51,11 @@ _REMEDIES = {
 
 
 class FeishuError(ServiceError):
-    def __init__(self, trouble: Trouble, cause: str, code: int | None = None, wait: float = 0) -> None:
+    def __init__(
+        self, trouble: Trouble, cause: str, code: int | None = None, wait: float = 0, status: int | None = None
+    ) -> None:
         super().__init__(f"{cause} {_REMEDIES.get(trouble, '')}".strip())
-        self.trouble, self.code, self.wait = trouble, code, wait
+        self.trouble, self.code, self.wait, self.status = trouble, code, wait, status
 
 
 def of_network(error: Exception, timeout: float) -> FeishuError:
@@ -67,10 +69,12 @@ def of_answer(status: int, headers: Mapping[str, str], answer: Mapping[str, obje
     wait = min(float(reset), 3600) if reset.isdecimal() else 0
     if not isinstance(code, int):  # a gateway's or a proxy's page
         trouble = Trouble.THROTTLED if status == 429 else Trouble.UNANSWERED
-        return FeishuError(trouble, f"Feishu's address answered HTTP {status}, and not as Feishu does.", None, wait)
+        return FeishuError(
+            trouble, f"Feishu's address answered HTTP {status}, and not as Feishu does.", None, wait, status
+        )
     by_status = Trouble.THROTTLED if status == 429 else Trouble.UNANSWERED if status >= 500 else otherwise
     cause = f"Feishu answered {code}: {one_line(str(answer.get('msg', '')), 300).rstrip('.')}."
-    return FeishuError(_TROUBLES.get(code, by_status), cause, code, wait)
+    return FeishuError(_TROUBLES.get(code, by_status), cause, code, wait, status)
 
 
 async def patiently(read: Callable[[], Awaitable[T]]) -> T:

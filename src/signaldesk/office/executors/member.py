@@ -55,7 +55,10 @@ async def draft(case: Case, order: commands.Binding) -> MemberPlan:
         if not (name := order.name or (member.name if member else own)):
             raise Unclear(say("which_name"), final=True)
         members[person] = name = one_line(name, 100)
-        is_new = fold(name) not in map(fold, world.member)
+        namesake = next((each for each in world.members if fold(each.name) == fold(name)), None)
+        if namesake and not order.name and people.feishu_id(namesake) not in (None, person):
+            raise Unclear(say("name_is_taken", name=name), final=True)  # anybody can choose their name on Feishu
+        is_new = namesake is None
         who = f"{own or say('unnamed')} ({person.removeprefix('feishu:')})"
         shown.append(say("binds_new" if is_new else "binds", who=who, name=name))
     title = say(f"plan_{order.role}", names=say.listing(members.values()))

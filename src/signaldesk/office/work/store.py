@@ -106,6 +106,12 @@ def lineage(conn: Connection, item: Any) -> list[Any]:
     return [*(each for old in earlier if old.requester for each in lineage(conn, old)), item]
 
 
+def waiting(conn: Connection, most: int) -> Sequence[Any]:
+    """In any chat, newest first."""
+    query = sa.select(work_items).where(_c.status == "waiting_manual", _c.expires_at > now(conn))
+    return conn.execute(query.order_by(_c.id.desc()).limit(most)).all()
+
+
 def overdue(conn: Connection) -> Sequence[Any]:
     return conn.execute(sa.select(work_items).where(_c.status == "waiting_manual", _c.expires_at < now(conn))).all()
 
@@ -131,3 +137,7 @@ def decisions(conn: Connection, item_id: int) -> dict[str, Any]:
 def notify(conn: Connection, item_id: int, recipients: Sequence[str], text: str) -> None:
     row = {"work_item_id": item_id, "created_at": now(conn), "recipients": recipients, "text": text}
     conn.execute(notifications.insert(), row)
+
+
+def notified(conn: Connection, item_id: int) -> str:
+    return conn.scalar(sa.select(notifications.c.text).filter_by(work_item_id=item_id)) or ""

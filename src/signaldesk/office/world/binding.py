@@ -41,6 +41,10 @@ def bind(conn: Connection, person: str, binding: Binding) -> Sender:
     if not (name := binding.member or (former.name if former else row.name)):
         raise InputError("member: Feishu has not given this person's name, so give one.")
     member = next((member for member in world.members if fold(member.name) == fold(name)), None)
+    if member and not binding.member and people.feishu_id(member) not in (None, person):
+        raise InputError(
+            f"member: '{member.name}' is somebody else on Feishu. Give another name, or that one to rebind it."
+        )
     if former and former is not member:
         editor.save("members", {"chat_ids": [id_ for id_ in former.chat_ids if id_ != person]}, former.id)
     if member:
