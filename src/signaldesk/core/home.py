@@ -59,6 +59,10 @@ class Home:
         return self.root / "token"
 
     @property
+    def signed_out(self) -> Path:
+        return self.root / "data" / "signed-out"
+
+    @property
     def locks(self) -> Path:
         return self.root / "locks"
 

@@ -27,11 +27,13 @@ def unseal(home: Home, settings: Settings, sealed: str) -> str:
         ) from None
 
 
-def _cipher(home: Home, settings: Settings) -> Fernet:
+def secret_key(home: Home, settings: Settings) -> bytes:
     if settings.signaldesk_secret_key:
-        key = settings.signaldesk_secret_key.get_secret_value().encode()
-    else:
-        with FileLock(home.locks / "secret-key"):  # or a second process could read it half written
-            write_new(home.secret_key, secrets.token_urlsafe(32).encode(), private=True)
-            key = home.secret_key.read_bytes().strip()
-    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(key).digest()))
+        return settings.signaldesk_secret_key.get_secret_value().encode()
+    with FileLock(home.locks / "secret-key"):  # or a second process could read it half written
+        write_new(home.secret_key, secrets.token_urlsafe(32).encode(), private=True)
+        return home.secret_key.read_bytes().strip()
+
+
+def _cipher(home: Home, settings: Settings) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key(home, settings)).digest()))

@@ -8,15 +8,14 @@ from starlette.routing import Route
 
 from signaldesk import __version__
 from signaldesk.app import App
-from signaldesk.chat.dispatcher import NoAnswerYet
 from signaldesk.chat.feishu.link import Link
-from signaldesk.core.errors import InputError, NotFound, SignaldeskError, explain
+from signaldesk.core.errors import InputError, SignaldeskError, explain
 from signaldesk.web import digest_routes, feishu_routes, operation_routes, work_routes, world_routes
+from signaldesk.web.common import status_of
+from signaldesk.web.console.site import build_console
 from signaldesk.web.guard import Guard
 from signaldesk.web.mcp_route import McpRoute
 from signaldesk.worker.reception import Reception
-
-_STATUSES = ((NotFound, 404), (InputError, 422), (NoAnswerYet, 504), (SignaldeskError, 503), (Exception, 500))
 
 
 def build_api(app: App, reception: Reception, link: Link, tools: McpRoute, token: str) -> FastAPI:
@@ -33,7 +32,7 @@ def build_api(app: App, reception: Reception, link: Link, tools: McpRoute, token
     api.router.routes.append(Route("/mcp", tools))
     for kind in (SignaldeskError, HTTPException, RequestValidationError, Exception):
         api.add_exception_handler(kind, _error)
-    api.add_middleware(Guard, token=token)
+    api.add_middleware(Guard, token=token, console=build_console(app, reception, link, token))
     return api
 
 
@@ -45,6 +44,4 @@ async def _error(request: Request, error: Exception) -> JSONResponse:
             f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}" for fault in error.errors()[:20]
         )
         error = InputError("; ".join(faults).encode(errors="replace").decode())
-    return JSONResponse(
-        {"error": explain(error)}, next(status for kind, status in _STATUSES if isinstance(error, kind))
-    )
+    return JSONResponse({"error": explain(error)}, status_of(error))

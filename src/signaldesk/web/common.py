@@ -4,7 +4,15 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query
 
+from signaldesk.chat.dispatcher import NoAnswerYet
+from signaldesk.core.errors import InputError, NotFound, SignaldeskError
 from signaldesk.core.paging import Paging
+
+_STATUSES = ((NotFound, 404), (InputError, 422), (NoAnswerYet, 504), (SignaldeskError, 503), (Exception, 500))
+
+
+def status_of(error: Exception) -> int:
+    return next(status for kind, status in _STATUSES if isinstance(error, kind))
 
 
 def _paging(

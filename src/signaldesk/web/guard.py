@@ -14,7 +14,7 @@ from signaldesk.core.files import MAX_BYTES, read_text, write_new
 
 _OPEN = ("/healthz",)
 _UPLOADS = ("/office/import",)
-_MOST_BYTES = 4 * 2**20
+MOST_BYTES = 4 * 2**20
 
 
 def token_of(app: App) -> str:
@@ -28,30 +28,46 @@ def token_of(app: App) -> str:
     return token
 
 
+def bearer(headers: Headers) -> str:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return given.strip() if scheme.lower() == "bearer" else ""
+
+
+def limited(headers: Headers, receive: Receive, limit: int) -> Receive:
+    """Raises 413: at once if the size is declared, else when too much has come."""
+    seen, too_large = 0, HTTPException(413, f"The request is larger than the limit of {limit // 2**20} MiB.")
+    if int(headers.get("content-length", 0)) > limit:
+        raise too_large
+
+    async def counted() -> Message:
+        nonlocal seen
+        message = await receive()
+        if (seen := seen + len(message.get("body", b""))) > limit:
+            raise too_large
+        return message
+
+    return counted
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token.encode()
+    """The console has a gate of its own, so that its cookie opens nothing else."""
+
+    def __init__(self, app: ASGIApp, token: str, console: ASGIApp) -> None:
+        self._app, self._token, self._console = app, token.encode(), console
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in _OPEN:
             return await self._app(scope, receive, send)
+        if scope["path"] in ("/", "/ui", "/favicon.ico") or scope["path"].startswith("/ui/"):
+            return await self._console(scope, receive, send)
         headers = Headers(scope=scope)
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not secrets.compare_digest(given.strip().encode(), self._token):
+        if not secrets.compare_digest(bearer(headers).encode(), self._token):
             advice = (
                 "Send the token as `Authorization: Bearer …`. It is SIGNALDESK_TOKEN, else the home's file `token`."
             )
             return await JSONResponse({"error": advice}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-        limit, seen = MAX_BYTES if scope["path"] in _UPLOADS else _MOST_BYTES, 0
-        too_large = f"The request is larger than the limit of {limit // 2**20} MiB."
-        if int(headers.get("content-length", 0)) > limit:
-            return await JSONResponse({"error": too_large}, 413)(scope, receive, send)
-
-        async def counted() -> Message:
-            nonlocal seen
-            message = await receive()
-            if (seen := seen + len(message.get("body", b""))) > limit:
-                raise HTTPException(413, too_large)
-            return message
-
-        return await self._app(scope, counted, send)
+        try:
+            receive = limited(headers, receive, MAX_BYTES if scope["path"] in _UPLOADS else MOST_BYTES)
+        except HTTPException as error:
+            return await JSONResponse({"error": error.detail}, 413)(scope, receive, send)
+        return await self._app(scope, receive, send)
