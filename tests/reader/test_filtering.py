@@ -80,6 +80,6 @@ def test_a_context_may_have_keys_of_its_own_but_no_misspelt_one(desk):
 )
 def test_a_bad_rule_is_refused_with_its_place_before_anything_is_fetched(desk, freshrss, bad, message):
     desk.write(desk.home.rules, [rule("good", "keep"), bad])
-    with pytest.raises(InputError, match=rf"filter_rules.json, rule 2 \({bad['rule_id']}\).*{message}"):
+    with pytest.raises(InputError, match=rf"filter_rules.json, line \d+, rule 2 \({bad['rule_id']}\).*{message}"):
         desk.run()
     assert freshrss.requests == []

@@ -33,18 +33,24 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str, path: Path | str) -> Any:
+    """`path` is what messages call the text."""
+
     def no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
             if key in found:
                 raise InputError(
-                    f"{place_of(path, key, times=2)}: the key '{key}' appears twice in one object. Merge the two."
+                    f"{_place_in(text, path, key, 2)}: the key '{key}' appears twice in one object. Merge the two."
                 )
             found[key] = value
         return found
 
     try:
-        return json.loads(read_text(path), object_pairs_hook=no_repeats)
+        return json.loads(text, object_pairs_hook=no_repeats)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise InputError(f"{path} is empty.") from None
@@ -56,9 +62,13 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is nested too deeply.") from None
 
 
-def place_of(path: Path, value: object, times: int = 1) -> str:
+def place_of(path: Path, value: object) -> str:
+    return _place_in(read_text(path) if path.exists() else "", path, value, 1)
+
+
+def _place_in(text: str, path: Path | str, value: object, times: int) -> str:
     """For a message: the file, and the line of a JSON value if it stands there just `times`, of which the last."""
-    parts = read_text(path).split(json.dumps(value, ensure_ascii=False)) if path.exists() else []
+    parts = text.split(json.dumps(value, ensure_ascii=False))
     line = 1 + sum(part.count("\n") for part in parts[:-1])
     return f"{path}, line {line}" if len(parts) == times + 1 else str(path)
 

@@ -91,6 +91,14 @@ class Home:
         return self.root / "configs" / "term_cleanup_policy.json"
 
     @property
+    def rejected_terms(self) -> Path:
+        return self.root / "configs" / "term_rejections.json"
+
+    @property
+    def last_rules_edit(self) -> Path:
+        return self.root / "configs" / ".last_rules_edit.json"
+
+    @property
     def change_log(self) -> Path:
         return self.root / "configs" / "term_change_log.json"
 

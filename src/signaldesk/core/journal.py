@@ -8,15 +8,15 @@ from pathlib import Path
 from signaldesk.core.files import to_json, write_atomically
 
 
-def write_together(journal: Path, contents: Mapping[Path, bytes]) -> None:
-    """The caller holds a lock, under which anyone who finds the journal calls `undo`."""
+def write_together(journal: Path, contents: Mapping[Path, bytes | None]) -> None:
+    """The caller holds a lock, under which anyone who finds the journal calls `undo`. None deletes a file."""
     # Resolved, so that a file which is a link stays one.
     targets = {path.resolve(): content for path, content in contents.items()}
-    entries = [[str(path), _content(path), base64.b64encode(content).decode()] for path, content in targets.items()]
+    entries = [[str(path), _content(path), _encoded(content)] for path, content in targets.items()]
     write_atomically(journal, to_json(entries), durable=True)
     try:
         for path, content in targets.items():
-            write_atomically(path, content, durable=True)
+            _put(path, content)
     except BaseException:
         undo(journal)
         raise
@@ -28,14 +28,21 @@ def undo(journal: Path) -> None:
     if not journal.exists():
         return
     for name, before, after in json.loads(journal.read_bytes()):
-        if _content(path := Path(name)) != after:
-            continue
-        if before is None:
-            path.unlink()
-        else:
-            write_atomically(path, base64.b64decode(before), durable=True)
+        if _content(path := Path(name)) == after:
+            _put(path, None if before is None else base64.b64decode(before))
     journal.unlink()
 
 
+def _put(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_atomically(path, content, durable=True)
+
+
 def _content(path: Path) -> str | None:
-    return base64.b64encode(path.read_bytes()).decode() if path.is_file() else None
+    return _encoded(path.read_bytes() if path.is_file() else None)
+
+
+def _encoded(content: bytes | None) -> str | None:
+    return None if content is None else base64.b64encode(content).decode()

@@ -29,6 +29,7 @@ class Question(Generic[M]):
     key: str | None  # in the cache; a check on the provider has none, and jumps the queue
     max_tokens: int | None = None  # unless the dialect is to say
     least_tokens: int = 0  # for a reply that is known to be long
+    subject: str | None = None  # for the call log
     correction: list[dict[str, str]] = field(default_factory=list)
 
 
@@ -81,6 +82,7 @@ class Caller:
                 completion_tokens,
                 reply.fault,
                 reply.detail,
+                question.subject,
             )
 
             def record(conn: Connection) -> None:

@@ -94,6 +94,7 @@ class Gateway:
         max_retries: int | None = None,
         use_cache: bool = True,
         least_tokens: int = 0,
+        subject: str | None = None,
     ) -> Answer[M]:
         """Raises `AskFailed` for this text alone, and `ServiceError` when no text would fare better."""
         server = urlsplit(without_login(self.model.url)).netloc.lower()
@@ -106,7 +107,9 @@ class Gateway:
                 return Answer(reply_type.model_validate(known.reply), cached=True)
             # Fixed instructions come first, for the providers' prefix caches.
             messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-            question = Question(function, reply_type, messages, key if use_cache else None, least_tokens=least_tokens)
+            question = Question(
+                function, reply_type, messages, key if use_cache else None, least_tokens=least_tokens, subject=subject
+            )
             value = await self._persist(question, self._max_retries if max_retries is None else max_retries)
             return Answer(value, cached=False)
 

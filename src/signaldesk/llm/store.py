@@ -1,5 +1,6 @@
 """The call log, the day's spending and the cache of replies."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ llm_calls = sa.Table(
     sa.Column("completion_tokens", sa.Integer, nullable=False),
     sa.Column("fault", sa.Text),
     sa.Column("detail", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text),  # which of its job's items the call was about
 )
 
 # A running total, so that checking the budget does not grow with the day's calls.
@@ -55,6 +57,7 @@ class Call:
     completion_tokens: int
     fault: str | None
     detail: str
+    subject: str | None = None
 
 
 _CACHED = sa.select(llm_cache.c.fault, llm_cache.c.reply).where(llm_cache.c.key == sa.bindparam("key"))
@@ -82,6 +85,14 @@ def usage(conn: Connection, job_id: str, cached: int) -> Usage:
     return Usage(
         calls=calls, failed_calls=failed, cached=cached, prompt_tokens=prompt or 0, completion_tokens=completion or 0
     )
+
+
+def tokens_by_subject(conn: Connection, job_id: str, subjects: Collection[str]) -> dict[str, tuple[int, int]]:
+    """Prompt and completion tokens, those of failed tries included."""
+    c = llm_calls.c
+    sums = sa.select(c.subject, sa.func.sum(c.prompt_tokens), sa.func.sum(c.completion_tokens)).group_by(c.subject)
+    rows = conn.execute(sums.where(c.job_id == job_id, c.subject.in_(subjects)))
+    return {subject: (prompt, completion) for subject, prompt, completion in rows}
 
 
 def cached(conn: Connection, key: str) -> Any:

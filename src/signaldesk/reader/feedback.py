@@ -72,7 +72,8 @@ def suggested_interests(conn: Connection, home: Home, language: Language) -> lis
     """Best first. `signaldesk terms apply --accept-interest TERM` takes any of them."""
     words, policy = configs.load_vocabulary(home), configs.policy(home.cleanup_policy)
     interests = configs.interests(home.context).terms() + configs.interests(home.context, "interest_topics").terms()
-    return suggestions.from_picks(leanings(conn, words), interests, words, policy, language)
+    settled = interests + configs.rejections(home.rejected_terms).terms()
+    return suggestions.from_picks(leanings(conn, words), settled, words, policy, language)
 
 
 def _recent(conn: Connection) -> list[Any]:

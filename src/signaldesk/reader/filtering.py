@@ -9,14 +9,14 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from signaldesk.core.errors import validated
-from signaldesk.core.files import read_json
+from signaldesk.core.files import parse_json, read_json, read_text
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
 from signaldesk.core.text import Terms
 from signaldesk.reader.extraction.quality import is_trivial
 from signaldesk.reader.models import Article, Item, Summarized, Summary
 from signaldesk.rules import engine, packaged
-from signaldesk.rules.checking import fields_of, parse_rules
+from signaldesk.rules.checking import FieldTypes, fields_of, parse_rules
 from signaldesk.rules.models import FilterDecisionResult, Rule
 from signaldesk.terms import configs
 from signaldesk.terms.vocabulary import Vocabulary
@@ -102,13 +102,20 @@ def default_criteria(language: Language) -> Criteria:
 
 
 def _load_rules(home: Home, language: Language, context: Context, given: list[Any] | Path | None) -> list[Rule]:
-    fields = _FIELDS | {f"context.{key}": object for key in context.model_extra or {}}
     if given is None and not home.rules.exists():
         return default_criteria(language).rules
     source = home.rules if given is None else given
     if isinstance(source, Path):
-        return parse_rules(read_json(source), fields, str(source))
-    return parse_rules(source, fields, "rules")
+        return read_rules(read_text(source), str(source), context)
+    return parse_rules(source, _fields_with(context), "rules")
+
+
+def read_rules(text: str, source: str, context: Context) -> list[Rule]:
+    return parse_rules(parse_json(text, source), _fields_with(context), source, text)
+
+
+def _fields_with(context: Context) -> FieldTypes:
+    return _FIELDS | {f"context.{key}": object for key in context.model_extra or {}}
 
 
 def decide(criteria: Criteria, summary: Summary, item: Item | None, article: Article | None) -> FilterDecisionResult:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from signaldesk.core.errors import InputError, suggest
 from signaldesk.core.text import fold
+from signaldesk.rules.lines import Lines
 from signaldesk.rules.models import Action, Condition, Decision, Operator, Rule
 from signaldesk.rules.operators import as_time, is_number
 
@@ -36,12 +37,13 @@ def fields_of(model: type[BaseModel], prefix: str = "") -> dict[str, type | tupl
     return found
 
 
-def parse_rules(data: object, fields: FieldTypes, source: str) -> list[Rule]:
-    """Every fault of the file is named at once."""
+def parse_rules(data: object, fields: FieldTypes, source: str, text: str | None = None) -> list[Rule]:
+    """Every fault of the file is named at once; with its line, given the JSON `text` that `data` was read from."""
     if not isinstance(data, list):
         raise InputError(f"{source}: the top level must be a list of rules, [ {{…}}, {{…}} ].")
     rules: list[Rule] = []
     report = []
+    lines = Lines(text) if text else None
     for number, raw in enumerate(data, 1):
         try:
             rule = Rule.model_validate(raw)
@@ -53,7 +55,9 @@ def parse_rules(data: object, fields: FieldTypes, source: str) -> list[Rule]:
                 faults.append("rule_id: an earlier rule has the same id.")
             rules.append(rule)
         name = f" ({raw['rule_id']})" if isinstance(raw, dict) and raw.get("rule_id") else ""
-        report += [f"{source}, rule {number}{name}, {fault}" for fault in faults]
+        for fault in faults:
+            line = f", line {lines.of(number - 1, fault.partition(': ')[0])}" if lines else ""
+            report.append(f"{source}{line}, rule {number}{name}, {fault}")
     if report:
         raise InputError("\n".join(report))
     return rules

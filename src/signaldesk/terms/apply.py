@@ -2,11 +2,11 @@
 
 import difflib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -55,6 +55,13 @@ def apply(
 ) -> Applied:
     """`indexed` gives the spelling of a term that the index has. Such a term can be accepted unsuggested."""
     wanted = _changes(validated(Suggestions, read_json(path) if path else {}, path), accepted, indexed)
+    return write(home, wanted, at, {"suggestions": path and path.name}, dry_run=dry_run)
+
+
+def write(
+    home: Home, wanted: Sequence[Change], at: datetime, origin: Mapping[str, object], *, dry_run: bool = False
+) -> Applied:
+    """`origin` goes into the change log."""
     with configs.editing(home):
         files = _Files(home)
         result = Applied(dry_run=dry_run, changes=[], already_there=[], diff="")
@@ -63,15 +70,28 @@ def apply(
         files.check(result.changes)
         edited = {files.of(change).path: files.of(change).data for change in result.changes}
         result.diff = "".join(_diff(home, file, _as_text(data)) for file, data in edited.items())
-        log = configs.change_log(home.change_log)
         if result.changes and not dry_run:
             changes = [change.model_dump(exclude_none=True) for change in result.changes]
-            log.add(
-                {"applied_at": at.isoformat(timespec="seconds"), "suggestions": path and path.name, "changes": changes}
-            )
-            contents = {file: _as_text(data).encode() for file, data in (edited | {log.path: log.data}).items()}
-            journal.write_together(home.config_journal, contents)
+            _commit(home, edited, at, {**origin, "changes": changes})
     return result
+
+
+def set_rejected(home: Home, term: str, rejected: bool, at: datetime, origin: Mapping[str, object]) -> None:
+    """A rejected term is not suggested again, until that is taken back."""
+    with configs.editing(home):
+        file = configs.rejections(home.rejected_terms)
+        others = [other for other in file.terms() if term_key(other) != term_key(term)]
+        if rejected != (others != file.terms()):
+            file.replace([*others, term] if rejected else others)
+            entry = {"rejected" if rejected else "restored": [term], "changes": []}
+            _commit(home, {file.path: file.data}, at, {**origin, **entry})
+
+
+def _commit(home: Home, edited: dict[Path, Any], at: datetime, entry: dict[str, object]) -> None:
+    log = configs.change_log(home.change_log)
+    log.add({"applied_at": at.isoformat(timespec="seconds"), **entry})
+    contents = {file: _as_text(data).encode() for file, data in (edited | {log.path: log.data}).items()}
+    journal.write_together(home.config_journal, contents)
 
 
 def _changes(suggestions: Suggestions, accepted: Accepted, indexed: Callable[[str], str | None]) -> list[Change]:

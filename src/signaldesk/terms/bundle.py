@@ -68,6 +68,7 @@ class Bundle(BaseModel):
     interest_keywords: list[str]
     interest_topics: list[str]
     watchlist: list[str]
+    rejected: list[str] = []
     vocabulary: Vocabulary
     recent_changes: list[Any]
 
@@ -120,6 +121,7 @@ def build(
         interest_keywords=configs.interests(home.context).terms(),
         interest_topics=configs.interests(home.context, "interest_topics").terms(),
         watchlist=configs.watchlist(home.watchlist).terms(),
+        rejected=configs.rejections(home.rejected_terms).terms(),
         vocabulary=vocabulary,
         recent_changes=configs.change_log(home.change_log).entries[-_RECENT_CHANGES:],
     )

@@ -67,6 +67,11 @@ class ListFile:
         if isinstance(self.data, dict):
             self.data[self._key] = self.entries
 
+    def replace(self, terms: list[str]) -> None:
+        self.entries[:] = terms
+        if isinstance(self.data, dict):
+            self.data[self._key] = self.entries
+
 
 class AliasFile:
     """`{"alias": "name"}` or `{"name": ["alias", …]}`, bare or under "aliases"."""
@@ -108,6 +113,10 @@ def watchlist(path: Path) -> ListFile:
 
 def interests(path: Path, kind: str = "interest_keywords") -> ListFile:
     return ListFile(path, kind, optional=True)
+
+
+def rejections(path: Path) -> ListFile:
+    return ListFile(path, "terms")
 
 
 def change_log(path: Path) -> ListFile:

@@ -14,7 +14,8 @@ from signaldesk.core.files import read_json, to_json, write_atomically
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import Terms, one_line
-from signaldesk.terms import apply, bundle, configs, store, suggestions
+from signaldesk.terms import apply, bundle, configs, overview, store, suggestions
+from signaldesk.terms.apply import Applied, Change
 from signaldesk.terms.index import Index, Indexed
 from signaldesk.terms.vocabulary import Vocabulary
 
@@ -105,6 +106,20 @@ class Review:
         if not dry_run:
             Index(self._db, self._home, configs.load_vocabulary(self._home)).refresh()
         return applied
+
+    def overview(self, days: int) -> overview.Overview:
+        """What a review would find now. Nothing is written."""
+        vocabulary = configs.load_vocabulary(self._home)
+        with self._db.reading() as conn:
+            leanings = self._leanings(conn, vocabulary)
+            return overview.build(conn, self._home, vocabulary, self._now.date(), days, leanings, self._language)
+
+    def accept(self, change: Change, by: str) -> Applied:
+        """Past counts are corrected by the next run: that takes too long for a server to hold the write lock."""
+        return apply.write(self._home, [change], self._now, {"by": by})
+
+    def set_rejected(self, term: str, rejected: bool, by: str) -> None:
+        apply.set_rejected(self._home, term, rejected, self._now, {"by": by})
 
     def _suggestion_files(self) -> list[Path]:
         """Newest first."""

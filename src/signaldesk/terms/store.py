@@ -90,8 +90,12 @@ def import_days(conn: Connection, vocabulary: Vocabulary, days: Sequence[Importe
 def refresh(conn: Connection, vocabulary: Vocabulary) -> None:
     """Count everything again if the aliases or stop words have changed."""
     lock(conn, "terms")
-    if conn.scalar(sa.select(term_days.c.vocabulary).limit(1)) not in (None, vocabulary.revision):
+    if is_stale(conn, vocabulary):
         _recount(conn, vocabulary)
+
+
+def is_stale(conn: Connection, vocabulary: Vocabulary) -> bool:
+    return conn.scalar(sa.select(term_days.c.vocabulary).limit(1)) not in (None, vocabulary.revision)
 
 
 def _recount(conn: Connection, vocabulary: Vocabulary) -> None:

@@ -82,12 +82,12 @@ class Suggestions(BaseModel):
 def suggest(bundle: Bundle, language: Language) -> Suggestions:
     policy, key_of = bundle.policy, bundle.vocabulary.key
     interests = bundle.interest_keywords + bundle.interest_topics
-    picked = from_picks(bundle.leanings, interests, bundle.vocabulary, policy, language)
+    picked = from_picks(bundle.leanings, interests + bundle.rejected, bundle.vocabulary, policy, language)
     # Being frequent does not recommend what the user keeps dismissing.
     dismissed = [
         one.term for one in bundle.leanings if one.strength < 0 and one.dismissals >= policy.interest_min_picks
     ]
-    settled = set(map(key_of, [*interests, *dismissed, *(one.term for one in picked)]))
+    settled = set(map(key_of, [*interests, *dismissed, *bundle.rejected, *(one.term for one in picked)]))
     watched = set(map(key_of, bundle.watchlist))
     # On the first day nothing can have lasted two.
     least_days = min(policy.interest_min_days, bundle.window.days_with_data)
@@ -136,8 +136,9 @@ def _aliases(bundle: Bundle, language: Language) -> list[AliasSuggestion]:
     """The rarer becomes an alias of the commoner. No term takes part on both sides, so no chain can form."""
     found: dict[str, AliasSuggestion] = {}
     names: set[str] = set()
+    rejected = set(map(term_key, bundle.rejected))
     for term in sorted(bundle.terms, key=lambda term: (-term.count, len(term.term), term.term)):
-        for other in term.lookalikes:
+        for other in (other for other in term.lookalikes if term_key(other.term) not in rejected):
             if term.term not in found and other.term not in found and other.term not in names:
                 names.add(term.term)
                 found[other.term] = AliasSuggestion(

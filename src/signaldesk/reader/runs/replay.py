@@ -1,5 +1,6 @@
 """Rules tried on stored runs. Nothing is fetched, asked of a model or written."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -47,6 +48,7 @@ class Replay(BaseModel):
     items: int = Field(default=0, description="Each counts once, as the latest of the runs decided it.")
     matches: dict[str, int] = Field(description="For each enabled rule, how many of the items it matches.")
     changes: list[Change] = []
+    truncated: bool = Field(default=False, description="Older items were left out.")
 
 
 def replay(
@@ -56,15 +58,22 @@ def replay(
     *,
     rules: list[Any] | Path | None = None,
     context: dict[str, Any] | Path | None = None,
+    saved_context: dict[str, Any] | None = None,
     days: int | None = None,
     run_id: str | None = None,
+    most: int | None = None,
 ) -> Replay:
-    """`rules` and `context` are files or their unsaved content, and default to the home's."""
+    """`rules` and `context` are files or their unsaved content, and default to the home's. `most` bounds the items.
+
+    `saved_context` stands in for the home's alone, so a run that was given its own keeps that.
+    """
     if days is not None and run_id is not None:
         raise InputError("Give a number of days or a run, not both.")
     if days is not None and not 1 <= days <= _MOST_DAYS:
         raise InputError(f"days: give a number from 1 to {_MOST_DAYS}.")
-    criteria = filtering.load_criteria(home, language, context=context, rules=rules)
+    criteria = filtering.load_criteria(
+        home, language, context=saved_context if context is None else context, rules=rules
+    )
     result = Replay(matches={rule.rule_id: 0 for rule in filtering.CheckedRules.of(criteria.rules).rules})
     seen: set[str] = set()
     with db.reading() as conn:
@@ -73,12 +82,16 @@ def replay(
             result.runs += 1
             its_criteria = criteria if context is not None else _with_own_context(conn, run, criteria)
             for row in _decided(conn, run, seen):
+                if result.items == most:
+                    result.truncated = True
+                    return result
+                result.items += 1
+                time.sleep(0)  # in a server, other threads would otherwise wait 5 ms for each of their turns
                 verdict = _judge_again(its_criteria, row)
                 for rule_id in verdict.matched_rules if verdict else ():
                     result.matches[rule_id] += 1
                 if verdict is None or verdict.decision != row.outcome:
                     result.changes.append(_change(row, verdict, language))
-    result.items = len(seen)
     return result
 
 

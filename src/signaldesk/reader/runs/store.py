@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, metadata, now
-from signaldesk.core.errors import InputError
+from signaldesk.core.errors import NotFound
 from signaldesk.core.jobs import ACTIVE, State, jobs
 from signaldesk.core.text import one_line
 from signaldesk.reader.models import Item
@@ -50,6 +50,8 @@ run_items = sa.Table(
     sa.Column("outcome", sa.Text),
     sa.Column("reason", sa.Text),
     sa.Column("rank", sa.Integer),
+    # Outcomes are counted, by run and by feed, from this index alone.
+    sa.Index("ix_run_items_outcome", "run_id", "outcome", "position", "feed", "item_id"),
 )
 
 # The bulk stands apart, so that updating or listing items does not carry it along.
@@ -94,13 +96,17 @@ def create(conn: Connection, run_id: str, date: str, *, mark_read: bool, debug_a
 def get(conn: Connection, run_id: str) -> Any:
     shown = one_line(run_id, 60)
     if (row := conn.execute(_ONE_RUN, {"run": shown}).first()) is None:
-        raise InputError(f"There is no run '{shown}'. `list_runs` and `signaldesk runs list` give the ids.")
+        raise NotFound(f"There is no run '{shown}'. `list_runs` and `signaldesk runs list` give the ids.")
     return row
 
 
+def newest_first(status: Status | None) -> sa.Select[Any]:
+    query = _RUNS.order_by(jobs.c.created_at.desc())
+    return query.where(_HAS_STATUS[status]) if status else query
+
+
 def latest(conn: Connection, status: Status | None, limit: int) -> list[Any]:
-    query = _RUNS.order_by(jobs.c.created_at.desc()).limit(limit)
-    return list(conn.execute(query.where(_HAS_STATUS[status]) if status else query))
+    return list(conn.execute(newest_first(status).limit(limit)))
 
 
 def created_since(conn: Connection, moment: float) -> list[str]:

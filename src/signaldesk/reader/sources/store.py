@@ -1,5 +1,6 @@
 """Feeds and their entries. Entries are kept, so a preview or a 304 hides nothing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -183,6 +184,16 @@ def waiting(
     if since is not None:
         query = query.where(c.sort_at >= since)
     return [Waiting(*row) for batch in batches(feed_ids) for row in conn.execute(query.where(c.feed_id.in_(batch)))]
+
+
+def waiting_counts(conn: Connection, feed_ids: Sequence[str]) -> Counter[str]:
+    """Entries less consumed ones, since no entry is ever deleted. Both are counted from an index."""
+
+    def counts(feed: sa.Column[str]) -> Counter[str]:
+        query = sa.select(feed, sa.func.count()).group_by(feed)
+        return Counter({k: n for batch in batches(feed_ids) for k, n in conn.execute(query.where(feed.in_(batch)))})
+
+    return counts(feed_entries.c.feed_id) - counts(ledger.c.feed)
 
 
 def load(conn: Connection, item_ids: Sequence[str], given: dict[str, FeedAddress]) -> list[Fetched]:

@@ -1,7 +1,6 @@
 """Adding, listing, removing, importing and exporting direct subscriptions."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -15,7 +14,7 @@ from signaldesk.clients.addresses import redact
 from signaldesk.clients.fetcher import fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.core.db import Database
-from signaldesk.core.errors import InputError, suggest
+from signaldesk.core.errors import InputError, NotFound, suggest
 from signaldesk.core.files import read_bytes
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
@@ -23,10 +22,12 @@ from signaldesk.core.text import fold, one_line
 from signaldesk.reader.models import MAX_NAME
 from signaldesk.reader.sources import opml, store
 from signaldesk.reader.sources.discovery import Discovered, discover
+from signaldesk.reader.sources.feed_formats import web_link
 from signaldesk.reader.sources.models import FeedAddress, Onboarded
 from signaldesk.reader.sources.refresh import validators
 
 _TIMEOUT = 30
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Subscription(BaseModel):
@@ -48,6 +49,7 @@ class Subscriptions(BaseModel):
 class Imported(BaseModel):
     added: int
     already_subscribed: int
+    skipped: int = 0
 
 
 def resolve(home: Home, given: str) -> list[FeedAddress]:
@@ -59,7 +61,11 @@ def resolve(home: Home, given: str) -> list[FeedAddress]:
 
 
 def _listed_in(path: Path) -> list[FeedAddress]:
-    if not (feeds := opml.read_opml(read_bytes(path), path)):
+    return _listed(read_bytes(path), path)
+
+
+def _listed(data: bytes, path: Path) -> list[FeedAddress]:
+    if not (feeds := opml.read_opml(data, path)):
         raise InputError(f"{path} names no feed. An OPML file has <outline> elements with an xmlUrl.")
     return feeds
 
@@ -138,8 +144,35 @@ def remove(db: Database, name: str) -> Subscription:
         return _describe(conn, matches)[0]
 
 
+def set_subscribed(db: Database, feed_id: str, subscribed: bool) -> Subscription:
+    """Harmless when repeated. A removed feed keeps its address, title and folder, and so can come back."""
+    with db.writing() as conn:
+        if (feed := store.by_id(conn, [feed_id := one_line(feed_id, 60)]).get(feed_id)) is None:
+            raise NotFound(f"There is no subscription '{feed_id}'.")
+        store.update(conn, feed_id, subscribed=subscribed)
+        return _describe(conn, [feed])[0]
+
+
+def web_address(typed: str) -> str:
+    """For an address from another machine, which must not name a file of this one."""
+    url = opml.normalise(typed)
+    if not typed.strip() or not web_link(url := url if "://" in url else f"https://{url}"):
+        raise InputError("Give the address of a site or feed, beginning with http:// or https://.")
+    return url
+
+
 def import_opml(db: Database, path: Path) -> Imported:
-    listed = _listed_in(path)
+    return _subscribe_all(db, _listed_in(path))
+
+
+def import_upload(db: Database, name: str, data: bytes) -> Imported:
+    """A list from another machine. The files that it names are that machine's, and are left out."""
+    listed = _listed(data, Path(Path(one_line(name, MAX_NAME)).name))
+    on_the_web = [address for address in listed if web_link(address.url)]
+    return _subscribe_all(db, on_the_web).model_copy(update={"skipped": len(listed) - len(on_the_web)})
+
+
+def _subscribe_all(db: Database, listed: list[FeedAddress]) -> Imported:
     with db.writing() as conn:
         before = {feed.url for feed in store.subscriptions(conn)}
         store.register(conn, listed, subscribe=True)
@@ -147,14 +180,19 @@ def import_opml(db: Database, path: Path) -> Imported:
     return Imported(added=len(listed) - known, already_subscribed=known)
 
 
-def export_opml(db: Database) -> bytes:
+def is_private(url: str) -> bool:
+    """Whether the address seems to hold a login or key."""
+    return redact(url) != url or _UUID.search(url) is not None
+
+
+def export_opml(db: Database, *, with_private: bool = True) -> bytes:
     with db.reading() as conn:
-        feeds = store.subscriptions(conn)
+        feeds = [feed for feed in store.subscriptions(conn) if with_private or not is_private(feed.url)]
     return opml.write_opml(FeedAddress(url=feed.url, title=store.name_of(feed), folder=feed.folder) for feed in feeds)
 
 
 def _describe(conn: Connection, feeds: list[Any]) -> list[Subscription]:
-    waiting = Counter(entry.feed for entry in store.waiting(conn, [feed.id for feed in feeds]))
+    waiting = store.waiting_counts(conn, [feed.id for feed in feeds])
     return [
         Subscription(
             id=feed.id,

@@ -66,17 +66,25 @@ def load_instructions(home: Home, language: Language, path: Path | None = None) 
 
 
 async def summarize(
-    gateway: Gateway, instructions: str, article: Article, budget: int, *, max_retries: int | None = None
+    gateway: Gateway,
+    instructions: str,
+    article: Article,
+    budget: int,
+    *,
+    max_retries: int | None = None,
+    subject: str | None = None,
 ) -> tuple[Summarized, bool]:
     """The result, and whether it came from the cache."""
     text = excerpt(article.text, article.markdown, budget)
     try:
         answer = await gateway.ask(
-            FUNCTION, instructions, f"{article.title}\n\n{text}", SummaryReply, max_retries=max_retries
+            FUNCTION, instructions, f"{article.title}\n\n{text}", SummaryReply, max_retries=max_retries, subject=subject
         )
     except AskFailed as error:
         if error.fault is Fault.TOO_LONG and len(text) // 2 >= _SMALLEST_BUDGET:
-            return await summarize(gateway, instructions, article, len(text) // 2, max_retries=max_retries)
+            return await summarize(
+                gateway, instructions, article, len(text) // 2, max_retries=max_retries, subject=subject
+            )
         raise
     result = Summarized(
         summary=Summary(title=article.title, url=article.url, **answer.value.model_dump()),

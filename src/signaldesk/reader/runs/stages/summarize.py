@@ -101,7 +101,12 @@ class _WithModel:
         if article := _article_to_read(self._run, row):
             try:
                 result, cached = await by_model.summarize(
-                    self._gateway, inputs.instructions, article, inputs.max_article_chars, max_retries=max_retries
+                    self._gateway,
+                    inputs.instructions,
+                    article,
+                    inputs.max_article_chars,
+                    max_retries=max_retries,
+                    subject=row.item_id,
                 )
                 if not cached:
                     self._has_answered, self._failures_in_a_row = True, 0
