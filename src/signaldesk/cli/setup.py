@@ -1,6 +1,7 @@
 """`demo`, `init` and `doctor`."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,19 +20,21 @@ _SAMPLES = ("outputs/reference/", "outputs/freshrss/")
 _MARKS = {"ok": ("ok", "green"), "skipped": ("--", None), "warning": ("warn", "yellow"), "failed": ("FAIL", "red")}
 
 
-def demo(feeds: Feeds = None, as_json: AsJson = False) -> None:
+def demo(
+    feeds: Feeds = None, as_json: AsJson = False, payload: Annotated[bool, typer.Option(hidden=True)] = False
+) -> None:
     """Try a run on sample feeds. It uses a throw-away home and no model."""
     with open_app(as_json) as own:
         from signaldesk.reader.runs import start
         from signaldesk.setup.demo import throwaway
+        from signaldesk.worker.foreground import run_job
 
         with throwaway(own, feeds or ()) as (app, inputs):
-            run_here(
-                app,
-                lambda placement: start.create(app.db, app.home, app.settings(), inputs, placement),
-                as_json,
-                throwaway=True,
-            )
+            place = partial(start.create, app.db, app.home, app.settings(), inputs)
+            if payload:  # for the console
+                typer.echo(app.runs.payload(run_job(app, place)).model_dump_json().encode())
+            else:
+                run_here(app, place, as_json, throwaway=True)
 
 
 def init(

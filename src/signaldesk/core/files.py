@@ -6,7 +6,7 @@ import os
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pydantic_core
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
@@ -77,12 +77,14 @@ def to_json(value: object) -> bytes:
     return pydantic_core.to_json(value, indent=2) + b"\n"
 
 
-def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: bool = False) -> None:
+def write_atomically(
+    path: Path, content: bytes | Iterable[bytes], *, durable: bool = False, private: bool = False
+) -> None:
     """Replace `path` in one step. With `durable`, the content also survives a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
     try:
-        with draft.open("wb") as file:
+        with _create(draft, private) as file:
             file.writelines([content] if isinstance(content, bytes) else content)
             if durable:
                 file.flush()
@@ -120,11 +122,15 @@ def write_new(path: Path, content: bytes, *, private: bool = False) -> bool:
     """False, and nothing written, if there is such a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as file:
+        with _create(path, private) as file:
             file.write(content)
     except FileExistsError:
         return False
     return True
+
+
+def _create(path: Path, private: bool) -> BinaryIO:
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666))
 
 
 # Windows refuses to replace a file while a reader or a virus scanner has it open.

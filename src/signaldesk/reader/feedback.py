@@ -1,5 +1,6 @@
 """The user's picks and dismissals: one opinion an item."""
 
+from collections.abc import Collection
 from types import SimpleNamespace
 from typing import Any
 
@@ -45,6 +46,11 @@ def record(conn: Connection, candidate: OpenClawCandidateInput, kind: taste.Kind
 
 def forget(conn: Connection, item_id: str) -> None:
     conn.execute(feedback.delete().where(feedback.c.item_id == item_id))
+
+
+def opinions(conn: Connection, item_ids: Collection[str]) -> dict[str, taste.Kind]:
+    query = sa.select(feedback.c.item_id, feedback.c.kind).where(feedback.c.item_id.in_(item_ids))
+    return {row.item_id: row.kind for row in conn.execute(query)}
 
 
 def current_taste(conn: Connection, words: Vocabulary) -> taste.Taste:

@@ -148,7 +148,7 @@ async def _model(app: App) -> Finding:
     loaded = app.settings()
     if (model := loaded.model()) is None:
         return "skipped", "no model is named, so summaries are extractive. Set LLM_API_URL, LLM_API_KEY and LLM_MODEL."
-    return await _probe(app, model)
+    return await probe(app, model)
 
 
 async def _note_model(app: App) -> Finding:
@@ -157,7 +157,7 @@ async def _note_model(app: App) -> Finding:
         loaded.article_summary_llm_api_url or loaded.article_summary_llm_model or loaded.article_summary_llm_api_key
     ):
         return "skipped", "no separate model"
-    return await _probe(app, models_for_notes(loaded, Override())[0])
+    return await probe(app, models_for_notes(loaded, Override())[0])
 
 
 async def _office(app: App) -> Finding:
@@ -165,11 +165,11 @@ async def _office(app: App) -> Finding:
     rules, gateway = policy.load(app.home, loaded.signaldesk_language), loaded.gateway()
     routes = routing.load(app.home, loaded, TIERS)
     models = {routing.choose(function, tier, loaded, *routes) for function, tier in TIERS.items()} - {loaded.model()}
-    answers = [(await _probe(app, model))[1] for model in models if model]
+    answers = [(await probe(app, model))[1] for model in models if model]
     return "ok", "\n".join([f"{len(rules)} policy rules, {'an' if gateway else 'no'} OpenClaw gateway", *answers])
 
 
-async def _probe(app: App, model: settings.Model) -> Finding:
+async def probe(app: App, model: settings.Model) -> Finding:
     loaded = app.settings()
     provider = app.providers.get(model, loaded.llm_max_concurrency)
     async with Gateway(app.db, provider, loaded, job_id=None, timeout=_TIMEOUT, max_retries=0) as gateway:

@@ -49,9 +49,7 @@ class Composer:
 
     def next_edition(self, conn: Connection) -> Draft:
         """Of the consumed items that no edition has."""
-        waiting = store.unpublished_runs(conn)
-        start = waiting[-1].payload_at - _FIRST_REACH if waiting and not store.last_id(conn) else 0
-        taken = [run for run in waiting if run.payload_at >= start]
+        taken, too_old = waiting_runs(conn)
         rows = {row.item_id: row for run in taken for row in runs.items(conn, run.id, _DELIVERED)}
         for item_id in store.published(conn, list(rows)):  # a run that includes read items delivers them again
             del rows[item_id]
@@ -62,7 +60,7 @@ class Composer:
             {"item_id": item_id, "number": number.get(item_id), "run_id": row.run_id, "position": row.position}
             for item_id, row in rows.items()
         ]
-        return Draft(edition, items, [run.id for run in taken], [run.id for run in waiting if run.payload_at < start])
+        return Draft(edition, items, [run.id for run in taken], [run.id for run in too_old])
 
     def preview(self, conn: Connection, run: Any) -> Edition:
         return self._compose(conn, [run], runs.items(conn, run.id, _DELIVERED), run.date, 1)
@@ -78,7 +76,7 @@ class Composer:
         ranked = ranking.stories(candidates, language)
         kept, zone = [one for one in ranked if one.lead.decision == "keep"], self.settings.timezone
         sections = [
-            Section(key=key, stories=[_story(one, next(numbers), copies, zone) for one in members])
+            Section(key=key, stories=[story_of(one, next(numbers), copies, zone) for one in members])
             for key in self.config.section_order
             if (members := [one for one in kept if one.lead.section_hint == key])
         ]
@@ -89,11 +87,18 @@ class Composer:
             created_at=self._now(conn),
             form="internal",
             sections=sections,
-            review=[_story(one, next(numbers), copies, zone) for one in ranked if one.lead.decision != "keep"],
+            review=[story_of(one, next(numbers), copies, zone) for one in ranked if one.lead.decision != "keep"],
             failing_sources=_failing_sources(conn, taken),
             rising_terms=[RisingTerm(term=term, count=n) for term, n in rising(conn, taken[-1].date)] if rows else [],
             usage=_usage(conn, taken),
         )
+
+
+def waiting_runs(conn: Connection) -> tuple[list[Any], list[Any]]:
+    """Those that the next edition takes, and those that are too old for it."""
+    waiting = store.unpublished_runs(conn)
+    start = waiting[-1].payload_at - _FIRST_REACH if waiting and not store.last_id(conn) else 0
+    return [run for run in waiting if run.payload_at >= start], [run for run in waiting if run.payload_at < start]
 
 
 def without_addresses(text: str) -> str:
@@ -114,7 +119,7 @@ def _coverage(item: dict[str, Any]) -> Coverage:
     return Coverage.model_validate(item | {"source_name": without_addresses(item["source_name"])})
 
 
-def _story(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]], zone: tzinfo) -> Story:
+def story_of(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]], zone: tzinfo) -> Story:
     lead = ranked.lead
     reports = [_coverage(dict(other)) for other in ranked.others]
     reposts = [copy for one in (lead, *ranked.others) for copy in copies[one.item_id]]

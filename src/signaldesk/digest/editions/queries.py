@@ -1,15 +1,21 @@
 """The use cases of editions, for every face."""
 
+import datetime
+
 from sqlalchemy import Connection
 
 from signaldesk.chat.feishu import config as feishu
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
+from signaldesk.core.executors import reap
 from signaldesk.core.home import Home
+from signaldesk.core.paging import Page, Paging
 from signaldesk.core.settings import Settings
 from signaldesk.digest import config
-from signaldesk.digest.editions import files, publishing, showing, store
+from signaldesk.digest.editions import days, files, pending, publishing, showing, store
 from signaldesk.digest.editions.composing import Composer
+from signaldesk.digest.editions.days import Day, Listed, Queue, Stories
+from signaldesk.digest.editions.pending import Pending
 from signaldesk.digest.models import Edition, Form
 from signaldesk.digest.results import Format, Published, Shown, Which
 from signaldesk.reader.runs import store as runs
@@ -30,6 +36,26 @@ class Digest:
     def page(self, which: Which, form: Form, format: Format, cursor: str | None) -> Shown:
         edition, notice = self._chosen(which, form)
         return showing.page(edition, format, self._config, notice, cursor)
+
+    def day(self, date: datetime.date | None, queue: Queue, paging: Paging) -> Day | None:
+        """By default the latest. None while there is no edition."""
+        with self._db.reading() as conn:
+            return days.day(conn, self._config, date, queue, paging) if date or store.last_id(conn) else None
+
+    def all_days(self, paging: Paging) -> Page[Listed]:
+        with self._db.reading() as conn:
+            return days.listed(conn, paging)
+
+    def unpublished(self, queue: Queue, paging: Paging) -> Stories:
+        with self._db.reading() as conn:
+            return pending.stories(conn, self._composer, queue, paging)
+
+    def outstanding(self) -> Pending:
+        from signaldesk.digest.destinations import configured
+
+        reap(self._db, self._home)
+        with self._db.reading() as conn:
+            return pending.pending(conn, self._home, configured.destinations(self._home, self._settings))
 
     def publish(self, *, approve: bool = False, edition_id: int | None = None) -> Published:
         """It writes the files, and only queues the sends."""

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 from datetime import date
 
 from signaldesk.core.db import Database
+from signaldesk.core.errors import NotFound
 from signaldesk.core.executors import reap
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Placement
 from signaldesk.core.settings import Settings
 from signaldesk.digest.editions import store as editions
-from signaldesk.digest.picks import numbers, picking
+from signaldesk.digest.picks import numbers, picking, progress
 from signaldesk.digest.results import Judged, Picked
 
 Typed = str | Iterable[str | int]
@@ -28,6 +29,12 @@ class Picks:
         reap(self._db, self._home)
         with self._db.reading() as conn:
             return picking.outcome(conn, self._home, job_id)
+
+    def note(self, day: date, number: int) -> progress.PickedNote:
+        with self._db.reading() as conn:
+            if (found := progress.notes(conn, day.isoformat()).get(number)) is None:
+                raise NotFound(f"Story {number} of {day} has not been picked.")
+        return found
 
     def dismiss(self, typed: Typed, edition_id: int | None, day: date | None, *, undo: bool) -> Judged:
         chosen = numbers.parse(typed)

@@ -64,6 +64,11 @@ def unfinished(conn: Connection) -> list[Any]:
     return list(conn.execute(sa.select(mornings).where(mornings.c.step.in_(("running", "sending"))).order_by("id")))
 
 
+def last(conn: Connection) -> Any:
+    query = sa.select(mornings.c.started_at, mornings.c.run_id, mornings.c.error)
+    return conn.execute(query.order_by(mornings.c.id.desc()).limit(1)).first()
+
+
 def last_trouble(conn: Connection) -> str | None:
-    error = conn.scalar(sa.select(mornings.c.error).order_by(mornings.c.id.desc()).limit(1))
-    return f"The last scheduled digest had trouble. {error}" if error else None
+    morning = last(conn)
+    return f"The last scheduled digest had trouble. {morning.error}" if morning and morning.error else None

@@ -53,7 +53,7 @@ class Sessions:
 
         That never shuts out a token too long to be guessed, nor a browser that is `known` to have signed in before.
         """
-        if (minute := int(time.monotonic() / 60)) != self._minute:
+        if (minute := _minute()) != self._minute:
             self._minute, self._wrong = minute, {}
         is_guessing = self._wrong.get(address, 0) >= _WRONG_A_MINUTE and not known
         if is_guessing and len(given) < _UNGUESSABLE:
@@ -62,6 +62,10 @@ class Sessions:
             return True
         self._wrong[address] = self._wrong.get(address, 0) + 1
         return None if is_guessing else False
+
+
+def _minute() -> int:
+    return int(time.monotonic() / 60)
 
 
 def _is_current(name: str) -> bool:

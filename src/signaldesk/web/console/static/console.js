@@ -42,6 +42,10 @@ let acting = null;
 
 const parsed = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
+const isChanged = (field) => !["checkbox", "radio"].includes(field.type) && field.value !== field.defaultValue;
+const typedIn = (root) => all("input:not([type=hidden]), textarea", root).filter(isChanged);
+const nameOf = (form) => [form.getAttribute("action"), form.elements._key?.value, form.closest("[data-item]")?.id].join();
+
 function replace(old, fresh) {
   const [row, focused] = [current()?.id, document.activeElement];
   const folds = all("details[id]", old).map((fold) => [fold.id, fold.open]);
@@ -78,7 +82,12 @@ async function act(form, button) {
   if (response.headers.has("Location")) response = await fetch(there);
   const page = await parsed(response);
   history.replaceState(null, "", there);
+  const unsent = all("main form").filter((other) => other !== form).flatMap(typedIn);
   replace(one("main"), one("main", page));
+  for (const field of unsent) {
+    const again = all("main form").find((other) => nameOf(other) === nameOf(field.form))?.elements[field.name];
+    if (again && again.type === field.type && field.type !== "file") again.value = field.value;
+  }
   one("#flash").replaceChildren(...one("#flash", page).children);
   if (one(".refusal")) return one(".refusal").focus();
   const at = before.indexOf(row);
@@ -110,7 +119,7 @@ async function poll() {
     if (page && one("main", page) && began === version) {
       const pairs = regions.map((region) => [region, page.getElementById(region.id)]);
       const hasEnded = pairs.some(([, fresh]) => !fresh?.hasAttribute("data-live"));
-      const isTyping = (root) => all("input:not([type=hidden]), textarea", root).some((field) => field.value !== field.defaultValue && field.type !== "checkbox");
+      const isTyping = (root) => typedIn(root).length > 0;
       if (hasEnded && !isTyping(one("main"))) replace(one("main"), one("main", page));
       else for (const [region, fresh] of pairs) if (fresh && !isTyping(region)) replace(region, fresh);
     }
