@@ -5,7 +5,7 @@
 //                    outside all rows. The help names it by data-key-label, else by its text
 //   data-in-place    on a form: sent without leaving the page. Afterwards the current row is the one that the
 //                    redirect's #anchor names, else the same, or the next if it is gone
-//   data-advance     on a button of such a form: move on to the next row
+//   data-advance     on a button of such a form: its key moves on to the next row
 //   data-confirm     on a form: the question to ask first
 //   data-live="1"    with an id: redrawn every so many seconds, until it comes back without the attribute. Then the
 //                    whole page is, unless somebody is typing
@@ -39,6 +39,8 @@ function move(step) {
 // Raised by every action, so that a poll that began before it cannot draw the older state over it.
 let version = 0;
 let acting = null;
+// Whether a key made the click that is under way. After a mouse's click, the page must stay under the mouse.
+let isPressing = false;
 
 const parsed = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
@@ -66,7 +68,7 @@ function sayOffline() {
   one("#flash").replaceChildren(flash);
 }
 
-async function act(form, button) {
+async function act(form, button, advances) {
   const [before, row] = [rows().map((each) => each.id), form.closest("[data-item]")?.id ?? current()?.id];
   const body = new FormData(form, button);
   let response = await fetch(button?.getAttribute("formaction") ?? form.getAttribute("action"), {
@@ -91,7 +93,7 @@ async function act(form, button) {
   one("#flash").replaceChildren(...one("#flash", page).children);
   if (one(".refusal")) return one(".refusal").focus();
   const at = before.indexOf(row);
-  const onward = at < 0 ? [] : [...before.slice(at + (button?.hasAttribute("data-advance") ? 1 : 0)), ...before.slice(0, at + 1).reverse()];
+  const onward = at < 0 ? [] : [...before.slice(at + (advances ? 1 : 0)), ...before.slice(0, at + 1).reverse()];
   select([named, ...onward].map((id) => id && document.getElementById(id)).find(Boolean));
 }
 
@@ -103,7 +105,7 @@ document.addEventListener("submit", (event) => {
   if (acting) return;
   version++;
   form.ariaBusy = "true";
-  acting = act(form, event.submitter)
+  acting = act(form, event.submitter, isPressing && event.submitter?.hasAttribute("data-advance"))
     .catch(sayOffline)
     .finally(() => {
       form.ariaBusy = acting = null;
@@ -119,7 +121,7 @@ async function poll() {
     if (page && one("main", page) && began === version) {
       const pairs = regions.map((region) => [region, page.getElementById(region.id)]);
       const hasEnded = pairs.some(([, fresh]) => !fresh?.hasAttribute("data-live"));
-      const isTyping = (root) => typedIn(root).length > 0;
+      const isTyping = (root) => typedIn(root).length > 0 || one(".refusal", root);
       if (hasEnded && !isTyping(one("main"))) replace(one("main"), one("main", page));
       else for (const [region, fresh] of pairs) if (fresh && !isTyping(region)) replace(region, fresh);
     }
@@ -135,8 +137,8 @@ let goingSince = -Infinity;
 
 function showHelp() {
   all("#keys .own").forEach((line) => line.remove());
-  const named = new Map(all("main [data-key]").reverse().map((each) => [each.dataset.key, each.dataset.keyLabel ?? each.textContent]));
-  for (const [key, label] of [...named].reverse()) {
+  const named = new Map(all("main [data-key]").map((each) => [each.dataset.key, each.dataset.keyLabel ?? each.textContent]));
+  for (const [key, label] of [...named].sort()) {
     const line = one("#keys-undo").cloneNode(true);
     line.removeAttribute("id");
     line.className = "own";
@@ -158,7 +160,11 @@ function press(key) {
     const within = (row) => bound.find((each) => each.closest("[data-item]") === row);
     const target = within(current()) ?? within(null);
     if (target?.matches(FIELDS)) target.focus();
-    else if (target) target.click();
+    else if (target) {
+      isPressing = true;
+      target.click();
+      isPressing = false;
+    }
     // Nothing is done to a row before the user has seen which one it is.
     else if (bound.length && !current()) move(1);
     else return false;
@@ -183,7 +189,7 @@ for (const kind of ["focusin", "click"]) {
 }
 
 select(one("[data-item]:target"));
-for (const strip of all(".side nav, .tabs")) {
+for (const strip of all(".tabs")) {
   const here = one("[aria-current]", strip);
   if (here) strip.scrollLeft = here.offsetLeft - strip.offsetLeft - (strip.clientWidth - here.offsetWidth) / 2;
 }
