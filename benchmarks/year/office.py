@@ -50,7 +50,7 @@ def fill(desk, sizes):
         asked = say("预算还剩多少")
         with office.db.writing() as conn:
             _copy_messages(conn, sizes, desk.app.settings().timezone, noted, [asked, chatter, chatter])
-        for name in ("供应商门户网站", "会员积分系统", "客服知识库", "移动端改版", "数据看板平台"):
+        for name in ("供应商门户网站", "会员积分系统", "智能客服系统", "移动端改版", "数据看板平台"):
             say(f"立项 {name} {random.choice(['两个月内', '三周内', '半年内'])} 预算{random.randint(8, 40)}万")
         for text in (f"{projects[0]}进度怎么样", "这周谁有空", "任务3推迟一天", "有哪些风险", "那个怎么弄"):
             say(text)
@@ -123,7 +123,7 @@ def _copy_messages(conn, sizes, zone, noted, others):
         swaps[message["sender_id"]] = f"ou_{random.randrange(sizes.members):04}"
         if answer is noted:
             last["signals"] += 1
-            swaps |= {_SIGNAL: text, "#1": f"#{last['signals']}"}
+            swaps |= {_SIGNAL: text, "S1": f"S{last['signals']}"}
         item_id = _copy(original, swaps, age, last, rows)
         if answer is noted:
             settled = random.choice(["accepted", "accepted", "declined", "converted"])

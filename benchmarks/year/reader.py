@@ -16,7 +16,7 @@ from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
 from signaldesk.llm import store as llm
 from signaldesk.reader import candidates, feedback, filtering, ledger
-from signaldesk.reader.models import SECTIONS, Article, Item, Standing, Summarized, Summary
+from signaldesk.reader.models import SECTIONS, Article, Item, QualityFlags, Standing, Summarized, Summary
 from signaldesk.reader.runs import start, store, views
 from signaldesk.reader.runs.models import STAGES, RunOptions, StageState, Stats
 from signaldesk.reader.sources import store as feeds
@@ -28,12 +28,13 @@ from signaldesk.terms.index import Index
 DAY = 86_400
 MODEL = "deepseek-chat"
 _STAGE_SECONDS = (6, 9, 41, 0.4, 0.6, 1.1)
+_INTERESTS = prose.SUBJECTS[6:8]
 _FAILING = "It answered HTTP 503."
 
 
 def fill(desk, sizes):
     app, settings = desk.app, desk.app.settings()
-    desk.write(desk.home.context, {"interest_keywords": prose.SUBJECTS[:8]})
+    desk.write(desk.home.context, {"interest_keywords": _INTERESTS})
     folders = ["人工智能", "后端", "前端", "数据", "产品"]
     addresses = [
         FeedAddress(url=f"https://feed-{number}.invalid/rss", title=name, folder=random.choice(folders))
@@ -119,7 +120,7 @@ class _Year:
         published = datetime.fromtimestamp(at - random.randint(600, DAY), UTC)
         item = Item(item_id=item_id, source_name=feed.title, published_at=published, folders=[feed.folder], **head)
         said = prose.sentences(about, 8)
-        article = Article(text="".join(said), **head)
+        article = Article(text="".join(said), quality_flags=QualityFlags(), **head)
         summary = Summary(
             summary="".join(said[:2]),
             highlights=said[2:5],
@@ -131,8 +132,9 @@ class _Year:
             **head,
         )
         result = Summarized(summary=summary, summarizer=MODEL)
+        article.quality_flags.is_low_content = is_thin = random.random() < 0.15
         # All that the default rules look at.
-        case = summary.category, summary.worth_keeping, frozenset(keywords).intersection(prose.SUBJECTS[:8])
+        case = is_thin, summary.category, summary.worth_keeping, frozenset(keywords).intersection(_INTERESTS)
         if case not in self.verdicts:
             verdict = filtering.judge(self.inputs, item, article, result)
             reason = candidates.reason(verdict, self.inputs.language)
