@@ -13,6 +13,7 @@ FAKE_IP_RANGE = IPv4Network("198.18.0.0/15")
 _NAT64 = IPv6Network("64:ff9b::/96")
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(r"(?i)([?&][^=&#]*(?:key|token|secret|pass|auth|code|sig)[^=&#]*=)[^&#]+")
+_IN_TEXT = re.compile(r"(?i)https?://[!#-&*-;=?-~]+")
 _TOKEN = re.compile(r"(?<=[/=])(?=[A-Za-z_]{0,40}\d)\w{20,}(?=$|[/?&#]|\.\w+(?:$|\?))", re.A)
 
 
@@ -90,3 +91,8 @@ def without_login(url: str) -> str:
 def redact(url: str) -> str:
     """An address fit for a report or a log."""
     return _TOKEN.sub("***", _SECRET_PARAMETER.sub(r"\1***", without_login(url)))
+
+
+def redact_within(text: str) -> str:
+    """`redact`, for each address in a text."""
+    return _IN_TEXT.sub(lambda found: redact(found[0]), text)

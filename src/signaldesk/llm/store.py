@@ -17,7 +17,7 @@ llm_calls = sa.Table(
     sa.Column("job_id", sa.Text, index=True),
     sa.Column("function", sa.Text, nullable=False),
     sa.Column("model", sa.Text, nullable=False),
-    sa.Column("started_at", sa.Double, nullable=False),
+    sa.Column("started_at", sa.Double, nullable=False, index=True),
     sa.Column("seconds", sa.Double, nullable=False),
     sa.Column("prompt_tokens", sa.Integer, nullable=False),
     sa.Column("completion_tokens", sa.Integer, nullable=False),

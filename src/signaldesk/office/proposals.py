@@ -14,7 +14,7 @@ from signaldesk.office.work import store as work
 from signaldesk.office.work.states import State
 from signaldesk.office.world import people
 
-_ABOUT = "proposal:"
+ABOUT = "proposal:"
 _MOST_FORWARDED = 50
 
 
@@ -30,7 +30,7 @@ def deciders(case: Case, plan: Plan, item_id: int, requester: str) -> list[str]:
 
 def offer(say: Words, item_id: int, title: str, body: str, hint: str) -> Offer:
     buttons = [Button(say(verb), f"{say(verb)} #{item_id}", verb == "confirm") for verb in ("confirm", "cancel")]
-    return Offer(f"{_ABOUT}{item_id}", say("proposal", id=item_id, title=title), body, hint, buttons)
+    return Offer(f"{ABOUT}{item_id}", say("proposal", id=item_id, title=title), body, hint, buttons)
 
 
 def forward(conn: Connection, case: Case, requester: str, offered: Offer) -> None:
@@ -45,12 +45,12 @@ def forward(conn: Connection, case: Case, requester: str, offered: Offer) -> Non
 def close(conn: Connection, say: Words, item: Any, state: State, detail: str = "") -> None:
     outcome = dotted(say(f"state_{state}"), detail)
     title = say("proposal_ended", id=item.id, title=item.title, state=say(f"state_{state}"))
-    receipts.close(conn, f"{_ABOUT}{item.id}", title, outcome, is_good=state in ("completed", "dispatched"))
+    receipts.close(conn, f"{ABOUT}{item.id}", title, outcome, is_good=state in ("completed", "dispatched"))
 
 
 def quoted(conn: Connection, message: Message) -> Any:
     """The one whose card the message replies to."""
-    number = (message.about or "").removeprefix(_ABOUT)
+    number = (message.about or "").removeprefix(ABOUT)
     return work.get(conn, int(number)) if number.isdecimal() else None
 
 
@@ -58,8 +58,8 @@ def forwarded(conn: Connection, message: Message) -> list[Any]:
     """Those that its sender was sent in person, newest first. A group is not told of them."""
     if not (message.private or message.kind == "click"):
         return []
-    abouts = receipts.offers_to(conn, message.sender, _ABOUT, _MOST_FORWARDED)
-    return [work.get(conn, int(about.removeprefix(_ABOUT))) for about in abouts]
+    abouts = receipts.offers_to(conn, message.sender, ABOUT, _MOST_FORWARDED)
+    return [work.get(conn, int(about.removeprefix(ABOUT))) for about in abouts]
 
 
 def was_seen(conn: Connection, item: Any, message: Message, sent_at: float) -> bool:
@@ -67,5 +67,5 @@ def was_seen(conn: Connection, item: Any, message: Message, sent_at: float) -> b
     if people.is_operator(message.sender) or message.kind == "click":
         return True
     places = [message.chat, message.sender]
-    times = receipts.offered(conn, f"{_ABOUT}{item.id}", places) if message.channel == "feishu" else [item.shown_at]
+    times = receipts.offered(conn, f"{ABOUT}{item.id}", places) if message.channel == "feishu" else [item.shown_at]
     return any(at and at <= sent_at for at in times)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from signaldesk.app import App
-from signaldesk.chat.feishu import config
+from signaldesk.chat.feishu import config, operating
 from signaldesk.chat.feishu.link import Link
 from signaldesk.chat.feishu.status import Config, Status, Tested
 from signaldesk.chat.models import Id
@@ -23,14 +23,12 @@ def router(app: App, link: Link) -> APIRouter:
     @routes.post("/config")
     async def save_config(login: config.Login) -> Config:
         """The secret is stored encrypted, and the connection starts anew. This login wins over the settings'."""
-        await app.db.write(lambda conn: config.save(conn, app.home, app.settings(), login), durable=True)
-        await link.restart()
+        await operating.save(app.db, app.home, app.settings, link, login)
         return await link.config()
 
     @routes.delete("/config")
     async def forget_config() -> Config:
-        await app.db.write(config.forget, durable=True)
-        await link.restart()
+        await operating.forget(app.db, link)
         return await link.config()
 
     @routes.post("/test-connection")
@@ -44,7 +42,7 @@ def router(app: App, link: Link) -> APIRouter:
 
     @routes.post("/long-connection/restart")
     async def restart() -> Status:
-        await link.restart()
+        await operating.restart(link)
         return await link.status()
 
     @routes.get("/people")
