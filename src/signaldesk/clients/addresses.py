@@ -13,7 +13,7 @@ FAKE_IP_RANGE = IPv4Network("198.18.0.0/15")
 _NAT64 = IPv6Network("64:ff9b::/96")
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(r"(?i)([?&][^=&#]*(?:key|token|secret|pass|auth|code|sig)[^=&#]*=)[^&#]+")
-_IN_TEXT = re.compile(r"(?i)https?://[!#-&*-;=?-~]+")
+_IN_TEXT = re.compile(r"(?i)https?://[!#-&*-;=?-~]{1,2048}")
 _TOKEN = re.compile(r"(?<=[/=])(?=[A-Za-z_]{0,40}\d)\w{20,}(?=$|[/?&#]|\.\w+(?:$|\?))", re.A)
 
 

@@ -67,6 +67,10 @@ def listed(conn: Connection, paging: Paging, group: Group | None = None, channel
     )
 
 
+def count_stuck(conn: Connection) -> int:
+    return conn.execute(sa.select(sa.func.count()).where(_c.status.in_(GROUPS["stuck"]))).scalar_one()
+
+
 def with_parts(conn: Connection, send_ids: Collection[int]) -> list[Entry]:
     """These sends, and those keyed under them: a long text's other pieces, and a card's updates. Oldest first."""
     wanted = [

@@ -1,7 +1,7 @@
 """Finding a message, and all that came of it. One that still waits in the inbox has no work item yet."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal
 
@@ -55,6 +55,8 @@ class Step(BaseModel):
 
 
 class Story(Heard):
+    # Of its sender, and of whoever decided on it.
+    names: dict[str, str]
     attempts: int
     superseded_by: int | None
     steps: list[Step]
@@ -65,6 +67,7 @@ class Story(Heard):
     sends: list[outbox.Entry]
 
 
+_OPENING = 500  # characters of each text in a list
 _e, _w, _r = ingest_events.c, work_items.c, reply_receipts.c
 _STATUS = sa.func.coalesce(_w.status, "received")
 _HEARD = sa.select(
@@ -93,26 +96,34 @@ def find(conn: Connection, paging: Paging, asked: str = "", group: Group | None 
         page, total = paging.of(conn, query)
         ids = [row.id for row in page]
     rows = sorted(conn.execute(_HEARD.where(_e.id.in_(ids))), key=lambda row: ids.index(row.id))
-    return Page(items=[Heard(**fields) for fields in _described(conn, rows)], total=total)
+    names = _names(conn, set(map(_sender, rows)))
+
+    def heard(row: Any) -> Heard:
+        opening = _redacted(row.message | {"text": row.message["text"][:_OPENING]})
+        return Heard(**row._asdict() | {"message": opening}, sender_name=names[_sender(row)])
+
+    return Page(items=list(map(heard, rows)), total=total)
 
 
 def story(conn: Connection, item_id: int) -> Story:
-    if not (rows := conn.execute(_HEARD.where(_e.id == item_id)).all()):
+    if (row := conn.execute(_HEARD.where(_e.id == item_id)).first()) is None:
         raise NotFound(f"There is no message {item_id}.")
-    (heard,) = _described(conn, rows)
-    message = Message.model_validate(heard["message"])
+    message, steps = Message.model_validate(row.message), trace.steps(conn, row.trace_id)
+    names = _names(conn, {message.sender, *(step["detail"]["by"] for step in steps if "by" in step["detail"])})
     is_its_own = (_r.source_system == message.channel) & (_r.source_message_id == message.key)
     said = sa.select(reply_receipts).where(is_its_own | (_r.about == f"{proposals.ABOUT}{item_id}")).order_by(_r.id)
     receipts = conn.execute(said).all()
     handed_over = conn.scalars(sa.select(dispatches.c.send_id).filter_by(work_item_id=item_id))
     return Story(
-        **heard,
-        steps=_redacted(trace.steps(conn, heard["trace_id"])),
-        calls=calls_of(conn, heard["trace_id"]),
+        **row._asdict() | {"message": message.model_copy(update={"text": redact_within(message.text)})},
+        sender_name=names[message.sender],
+        names=names,
+        steps=_redacted(steps),
+        calls=calls_of(conn, row.trace_id),
         plan=_redacted(store.plan(conn, item_id)),
         decisions=_redacted(store.decisions(conn, item_id)),
-        receipts=_redacted([row._asdict() for row in receipts]),
-        sends=outbox.with_parts(conn, [*(row.send_id for row in receipts if row.send_id), *handed_over]),
+        receipts=_redacted([one._asdict() for one in receipts]),
+        sends=outbox.with_parts(conn, [*(one.send_id for one in receipts if one.send_id), *handed_over]),
     )
 
 
@@ -124,14 +135,14 @@ def behind(conn: Connection, send_ids: Collection[int]) -> dict[int, int]:
     return {row.send_id: row.id for row in conn.execute(replies.union_all(handed_over))}
 
 
-def _described(conn: Connection, rows: Sequence[Any]) -> list[dict[str, Any]]:
-    senders = {row.id: f"{row.message['channel']}:{row.message['sender_id']}" for row in rows}
-    met: dict[str, str | None] = dict(
-        conn.execute(sa.select(*chat_people.c["id", "name"]).where(chat_people.c.id.in_(senders.values()))).all()
-    )
-    team = World(members=world.rows(conn, "members"))
-    names = {sender: people.name_of(team, sender, met.get(sender) or "") for sender in set(senders.values())}
-    return [row._asdict() | {"message": _redacted(row.message), "sender_name": names[senders[row.id]]} for row in rows]
+def _sender(row: Any) -> str:
+    return f"{row.message['channel']}:{row.message['sender_id']}"
+
+
+def _names(conn: Connection, senders: Collection[str]) -> dict[str, str]:
+    met = sa.select(*chat_people.c["id", "name"]).where(chat_people.c.id.in_(senders))
+    known, team = {row.id: row.name for row in conn.execute(met)}, World(members=world.rows(conn, "members"))
+    return {sender: people.name_of(team, sender, known.get(sender) or "") for sender in senders}
 
 
 def _redacted(value: Any) -> Any:
