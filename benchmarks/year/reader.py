@@ -77,7 +77,8 @@ class _Year:
         for rank, (row, _) in enumerate(best_first, 1):
             row.update(rank=rank, merit=Standing())
         self._run(conn, run_id, day, at, rows)
-        store.add_items(conn, rows, [text for _, text in made])
+        conn.execute(store.run_items.insert(), rows)
+        conn.execute(store.run_texts.insert(), [text for _, text in made])
         conn.execute(feeds.feed_entries.insert(), [_entry(row, text) for row, text in made])
         taken = [{name: row[name] for name in ("item_id", "run_id", "feed", "story")} for row in rows]
         conn.execute(ledger.ledger.insert(), [row | {"consumed_at": at} for row in taken])
