@@ -80,6 +80,10 @@ def overview(conn: Connection, shown: Shown, order: Order, words: str, paging: P
     )
 
 
+def has_feeds(conn: Connection) -> bool:
+    return bool(conn.scalar(sa.select(sa.exists().where(store.feeds.c.subscribed))))
+
+
 def folders(conn: Connection) -> list[str]:
     c = store.feeds.c
     return sorted(conn.scalars(sa.select(c.folder).where(c.subscribed, c.folder != "").distinct()))

@@ -22,4 +22,5 @@ class RunInputs(Criteria):
     instructions: str
     max_article_chars: int
     context_was_given: bool = False
+    started_by: str | None = None
     taste: Taste = Field(default_factory=dict)

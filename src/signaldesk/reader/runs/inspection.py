@@ -1,4 +1,4 @@
-"""Runs and their items a page at a time, also while they are still going."""
+"""A run in detail, and its items a page at a time, also while it is still going."""
 
 from typing import Any, Literal
 
@@ -6,13 +6,12 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.core.home import Home
 from signaldesk.core.jobs import State, jobs
 from signaldesk.core.paging import Page, Paging
 from signaldesk.llm import store as llm_store
 from signaldesk.llm.usage import Usage
-from signaldesk.reader.runs import store, views
-from signaldesk.reader.runs.models import RunOptions, RunStatus, Status
+from signaldesk.reader.runs import store
+from signaldesk.reader.runs.models import RunOptions
 from signaldesk.reader.sources.models import SourceReport
 
 Fate = Literal["keep", "review", "drop", "duplicate", "undecided"]
@@ -23,6 +22,8 @@ class Detail(BaseModel):
 
     options: RunOptions
     uses_model: bool
+    started_by: str | None
+    attempts: int
     is_queued: bool
     changed_at: float
     outcomes: dict[Fate, int]
@@ -45,20 +46,18 @@ class ItemRow(BaseModel):
     tokens: tuple[int, int] | None
 
 
-def listing(conn: Connection, home: Home, status: Status | None, paging: Paging) -> Page[RunStatus]:
-    rows, total = paging.of(conn, store.newest_first(status))
-    return Page(items=[views.status(home, row) for row in rows], total=total)
-
-
 def detail(conn: Connection, run_id: str) -> Detail:
     c, inputs = store.run_items.c, jobs.c.inputs
-    asked = sa.select(inputs["options"], inputs["uses_model"].as_boolean(), jobs.c.state, jobs.c.updated_at)
-    options, uses_model, state, changed_at = conn.execute(asked.where(jobs.c.id == run_id)).one()
+    asked = sa.select(inputs["options"], inputs["uses_model"].as_boolean(), inputs["started_by"].as_string())
+    asked = asked.add_columns(jobs.c.attempt, jobs.c.state, jobs.c.updated_at).where(jobs.c.id == run_id)
+    options, uses_model, started_by, attempts, state, changed_at = conn.execute(asked).one()
     outcomes = conn.execute(sa.select(c.outcome, sa.func.count()).where(c.run_id == run_id).group_by(c.outcome))
     sources = store.sources(conn, run_id)
     return Detail(
         options=options or RunOptions(),
         uses_model=bool(uses_model),
+        started_by=started_by,
+        attempts=attempts,
         is_queued=state == State.QUEUED,
         changed_at=changed_at,
         outcomes={outcome or "undecided": count for outcome, count in outcomes},

@@ -8,6 +8,7 @@ from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.executors import reap
 from signaldesk.core.home import Home
+from signaldesk.core.paging import Page, Paging
 from signaldesk.reader.runs import artifacts, layout, paging, store, views
 from signaldesk.reader.runs.models import Artifact, ArtifactList, Payload, Report, RunList, RunStatus, Status
 from signaldesk.reader.runs.paging import PayloadPage, ReportPage
@@ -25,6 +26,12 @@ class Runs:
         with self._db.reading() as conn:
             rows = store.latest(conn, status, limit)
         return RunList(runs=[views.status(self._home, self._settled(run)) for run in rows])
+
+    def page(self, status: Status | None, paging: Paging) -> Page[RunStatus]:
+        reap(self._db, self._home)
+        with self._db.reading() as conn:
+            rows, total = paging.of(conn, store.newest_first(status))
+        return Page(items=[views.status(self._home, run) for run in rows], total=total)
 
     def resume(self, run_id: str, placement: jobs.Placement) -> str:
         """A stopped run gets a new attempt. A finished one only gets its missing files back."""

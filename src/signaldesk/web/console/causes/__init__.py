@@ -1,0 +1,51 @@
+"""Causes of failure, fit for a page.
+
+They are raised and stored in English. One that `words.toml` knows is shown in the visitor's language, and any other
+as it is. An address in one is cut to its host, since a private feed's key may stand anywhere in the rest.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from signaldesk.core.errors import SignaldeskError
+from signaldesk.core.settings import Language
+from signaldesk.core.words import catalogue
+
+_ADDRESS = re.compile(r"(?i)(https?://)(?:[^\s/?#]*@)?([^\s/?#]+)[/?#]\S*?(?=[:.,;]?(?:\s|$))")
+_LONGEST = 800
+
+
+def veiled(text: str) -> str:
+    return _ADDRESS.sub(r"\1\2/…", text)
+
+
+def worded(text: str, language: Language) -> str:
+    text = veiled(text)
+    return text if language == "en" else "\n".join(_translated(line, language) for line in text.split("\n"))
+
+
+@contextmanager
+def wording(language: Language) -> Iterator[None]:
+    try:
+        yield
+    except SignaldeskError as error:
+        error.args = (worded(str(error), language),)
+        raise
+
+
+def _translated(text: str, language: Language) -> str:
+    for pattern, words in _patterns() if len(text) <= _LONGEST else ():
+        if found := pattern.fullmatch(text):
+            parts = found.groupdict().items()
+            return words[language].format(**{k: _translated(v, language) if k[:5] == "cause" else v for k, v in parts})
+    return text
+
+
+@cache
+def _patterns() -> list[tuple[re.Pattern[str], dict[Language, str]]]:
+    return [
+        (re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(words["en"]))), words)
+        for words in catalogue(__package__).values()
+    ]
