@@ -93,6 +93,10 @@ def load_criteria(
     return Criteria(rules=_load_rules(home, language, preferences, rules), context=preferences, vocabulary=vocabulary)
 
 
+def field_names() -> list[str]:
+    return [name for name, kind in _FIELDS.items() if kind is not dict]
+
+
 def default_rules(language: Language) -> list[dict[str, Any]]:
     return packaged.in_language(files(__package__) / "default_rules.json", language)
 

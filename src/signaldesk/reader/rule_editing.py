@@ -120,16 +120,20 @@ class Editor:
         ]
         return Preview(replay=replayed, diff=diff, seal=draft.seal)
 
-    def save(self, draft: Draft, seal: str, by: str) -> None:
-        """`seal` is its preview's. Only a file that differs is written, so unedited default rules stay defaults."""
+    def save(self, draft: Draft, seal: str, by: str) -> str | None:
+        """`seal` is its preview's. Returns the new revision, or None if the files say the same already.
+
+        Only a file that differs is written, so unedited default rules stay the defaults.
+        """
         self.check(draft)
         if seal != draft.seal:
             raise NotPreviewed("Nothing was saved: the draft has changed since its preview.")
         with configs.editing(self._home):
             saved = self._saved()
-            if differences := self._differences(saved, draft):
-                _still(saved.base, draft.base)
-                self._write({path: after.encode() for path, (_, after) in differences.items()}, by, is_undo=False)
+            if not (differences := self._differences(saved, draft)):
+                return None
+            _still(saved.base, draft.base)
+            return self._write({path: after.encode() for path, (_, after) in differences.items()}, by, is_undo=False)
 
     def last_edit(self) -> Edit | None:
         """None also if the files have been changed in another way since."""
@@ -166,7 +170,7 @@ class Editor:
     def _contents(self) -> dict[Path, bytes | None]:
         return {path: read_bytes(path) if path.exists() else None for path in self._paths}
 
-    def _write(self, new: Mapping[Path, bytes | None], by: str, *, is_undo: bool) -> None:
+    def _write(self, new: Mapping[Path, bytes | None], by: str, *, is_undo: bool) -> str:
         old = self._contents()
         edit = Edit(
             at=datetime.now(UTC),
@@ -177,6 +181,7 @@ class Editor:
             before={path.name: old[path] for path in new},
         )
         journal.write_together(self._home.config_journal, {**new, self._home.last_rules_edit: to_json(edit)})
+        return edit.revision
 
 
 def _tidy(text: str) -> str:

@@ -12,8 +12,8 @@ from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError, validated
 from signaldesk.core.files import read_json, to_json, write_atomically
 from signaldesk.core.home import Home
-from signaldesk.core.settings import Settings
-from signaldesk.core.text import Terms, one_line
+from signaldesk.core.settings import Language, Settings
+from signaldesk.core.text import Terms, one_line, term_key
 from signaldesk.terms import apply, bundle, configs, overview, store, suggestions
 from signaldesk.terms.apply import Applied, Change
 from signaldesk.terms.index import Index, Indexed
@@ -23,6 +23,7 @@ from signaldesk.terms.vocabulary import Vocabulary
 Leanings = Callable[[Connection, Vocabulary], list[bundle.Leaning]]
 
 _SUGGESTIONS = "term-cleanup-suggestions-{}.json"
+_LONGEST_TERM = 100
 _ANY_DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 
 
@@ -59,7 +60,7 @@ class Review:
         payload = validated(_Payload, data | {"date": day} if day and isinstance(data, dict) else data, path)
         articles = [
             store.Keywords(
-                one_line(c.item_id, 300), one_line(c.title, 300), [one_line(term, 100) for term in c.keywords]
+                one_line(c.item_id, 300), one_line(c.title, 300), [one_line(term, _LONGEST_TERM) for term in c.keywords]
             )
             for c in payload.candidates
         ]
@@ -107,18 +108,24 @@ class Review:
             Index(self._db, self._home, configs.load_vocabulary(self._home)).refresh()
         return applied
 
-    def overview(self, days: int) -> overview.Overview:
+    def overview(self, days: int, language: Language) -> overview.Overview:
         """What a review would find now. Nothing is written."""
         vocabulary = configs.load_vocabulary(self._home)
         with self._db.reading() as conn:
             leanings = self._leanings(conn, vocabulary)
-            return overview.build(conn, self._home, vocabulary, self._now.date(), days, leanings, self._language)
+            return overview.build(conn, self._home, vocabulary, self._now.date(), days, leanings, language)
 
     def accept(self, change: Change, by: str) -> Applied:
         """Past counts are corrected by the next run: that takes too long for a server to hold the write lock."""
+        _need(change.term)
+        if change.kind == "alias":
+            _need(change.canonical or "")
+        elif change.canonical is not None:
+            raise InputError("Only an alias stands for a name.")
         return apply.write(self._home, [change], self._now, {"by": by})
 
     def set_rejected(self, term: str, rejected: bool, by: str) -> None:
+        _need(term)
         apply.set_rejected(self._home, term, rejected, self._now, {"by": by})
 
     def _suggestion_files(self) -> list[Path]:
@@ -134,3 +141,8 @@ class Review:
             path.with_suffix(".md").unlink(missing_ok=True)
             if number >= keep and path.name not in applied:
                 path.unlink()
+
+
+def _need(term: str) -> None:
+    if not term_key(term) or len(term) > _LONGEST_TERM:
+        raise InputError(f"Give a term of 1 to {_LONGEST_TERM} characters.")

@@ -1,0 +1,79 @@
+"""Sources: their health and keep rate; subscribing, and OPML."""
+
+import asyncio
+import logging
+from functools import partial
+
+from fastapi import APIRouter, Response
+
+from signaldesk.core.errors import InputError
+from signaldesk.core.text import one_line
+from signaldesk.reader import source_health
+from signaldesk.reader.source_health import Order, Shown
+from signaldesk.reader.sources import subscriptions
+from signaldesk.web.console.causes import veiled, worded, wording
+from signaldesk.web.console.visit import PageNumber, Undo, Visit, Visiting, paging
+
+routes = APIRouter(prefix="/ui/sources")
+log = logging.getLogger(__name__)
+
+
+@routes.get("")
+def listing(visit: Visiting, show: Shown = "all", order: Order = "name", q: str = "", page: PageNumber = 1) -> Response:
+    q, has_server = one_line(q, 100), visit.settings.server() is not None
+    with visit.app.db.reading() as conn:
+        found = source_health.overview(conn, show, order, q, paging(page), has_server=has_server)
+        folders = source_health.folders(conn)
+    chosen = {"shown": show, "order": order, "q": q, "page": page}
+    helpers = {"cause": partial(worded, language=visit.language), "veiled": veiled, "days": source_health.DAYS}
+    return visit.render("sources.html", found=found, folders=folders, **chosen, **helpers)
+
+
+@routes.post("/add")
+def add(visit: Visiting) -> Response:
+    """In a loop of its own, so that reading the feed's entries never holds up the server's."""
+    form = visit.form
+    with wording(visit.language):
+        url = subscriptions.web_address(form["url"])
+        source = asyncio.run(
+            subscriptions.add(visit.app.db, visit.settings, url, title=form["title"], folder=form["folder"])
+        )
+    log.info("The operator subscribed to feed %s.", source.id)
+    return visit.done(visit.t("added", name=veiled(source.title), count=source.waiting), "/ui/sources")
+
+
+@routes.post("/remove")
+def remove(visit: Visiting) -> Response:
+    name = _set_subscribed(visit, False)
+    return visit.done(visit.t("removed", name=name), undo=Undo("/ui/sources/restore", {"id": visit.form["id"]}))
+
+
+@routes.post("/restore")
+def restore(visit: Visiting) -> Response:
+    return visit.done(visit.t("restored", name=_set_subscribed(visit, True)))
+
+
+@routes.post("/import")
+def import_opml(visit: Visiting) -> Response:
+    if (upload := visit.form.file("file")) is None:
+        raise InputError(visit.t("no_file"))
+    with wording(visit.language):
+        done = subscriptions.import_upload(visit.app.db, upload.name, upload.content)
+    log.info("The operator imported %s feeds.", done.added)
+    skipped = visit.t("skipped", count=done.skipped) if done.skipped else ""
+    text = visit.t("imported", added=done.added, known=done.already_subscribed) + skipped
+    return visit.done(text, "/ui/sources", tone="warn" if skipped else "good")
+
+
+@routes.get("/export")
+def export(visit: Visiting) -> Response:
+    """A key that was typed in is never read back, so feeds that hold one are left to the command."""
+    document = subscriptions.export_opml(visit.app.db, with_private=False)
+    saved_as = {"Content-Disposition": 'attachment; filename="signaldesk.opml"'}
+    return Response(document, headers=saved_as, media_type="text/x-opml")
+
+
+def _set_subscribed(visit: Visit, subscribed: bool) -> str:
+    source = subscriptions.set_subscribed(visit.app.db, visit.form["id"], subscribed)
+    log.info("The operator %s feed %s.", "restored" if subscribed else "removed", source.id)
+    return veiled(source.title)

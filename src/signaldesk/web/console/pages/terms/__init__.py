@@ -1,0 +1,40 @@
+"""Terms: what the articles are about lately, and suggestions to accept or reject."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from signaldesk.terms.apply import Change
+from signaldesk.web.console.causes import wording
+from signaldesk.web.console.visit import PageNumber, Undo, Visiting
+
+routes = APIRouter(prefix="/ui/terms")
+
+
+@routes.get("")
+def show(visit: Visiting, days: Annotated[int, Query(ge=1, le=30)] = 7, page: PageNumber = 1) -> Response:
+    with wording(visit.language):
+        found = visit.app.terms.overview(days, visit.language)
+    return visit.render("terms.html", found=found, days=days, page=page)
+
+
+@routes.post("/accept")
+def accept(visit: Visiting) -> Response:
+    with wording(visit.language):
+        change = visit.form.parsed(Change)
+        visit.app.terms.accept(change, "operator")
+    return visit.done(visit.t(f"accepted_{change.kind}", term=change.term, name=change.canonical))
+
+
+@routes.post("/reject")
+def reject(visit: Visiting) -> Response:
+    with wording(visit.language):
+        visit.app.terms.set_rejected(term := visit.form["term"], True, "operator")
+    return visit.done(visit.t("rejected", term=term), undo=Undo("/ui/terms/restore", {"term": term}))
+
+
+@routes.post("/restore")
+def restore(visit: Visiting) -> Response:
+    with wording(visit.language):
+        visit.app.terms.set_rejected(term := visit.form["term"], False, "operator")
+    return visit.done(visit.t("restored", term=term))
