@@ -40,7 +40,9 @@ class Digest:
     def day(self, date: datetime.date | None, queue: Queue, paging: Paging) -> Day | None:
         """By default the latest. None while there is no edition."""
         with self._db.reading() as conn:
-            return days.day(conn, self._config, date, queue, paging) if date or store.last_id(conn) else None
+            if not (date or store.last_id(conn)):
+                return None
+        return days.day(self._db, self._config, date, queue, paging)
 
     def all_days(self, paging: Paging) -> Page[Listed]:
         with self._db.reading() as conn:

@@ -89,7 +89,7 @@ class Visit:
         value = self.request.cookies.get(f"signaldesk_{name}")
         return value if value in PREFERENCES[name] else None
 
-    def render(self, template: str, /, status: int = 200, **values: object) -> Response:
+    def render(self, template: str, status: int = 200, /, **values: object) -> Response:
         page = "" if self.package == FRAME else self.package.rpartition(".")[2]
         is_poll = "x-live" in self.request.headers
         flash = None if is_poll else self.console.flashes.pop(self.session or "", None)
