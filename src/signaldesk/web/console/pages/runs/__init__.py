@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Response
 
@@ -25,7 +26,7 @@ def listing(visit: Visiting, status: Status | None = None, page: PageNumber = 1)
     with visit.app.db.reading() as conn:
         folders = source_health.folders(conn)
         can_read = source_health.has_feeds(conn) or visit.settings.server() is not None
-    options = {"folders": folders, "can_read": can_read, "defaults": RunOptions()}
+    options: dict[str, Any] = {"folders": folders, "can_read": can_read, "defaults": RunOptions()}
     return visit.render("runs.html", runs=runs, shown=status, page=page, **options, **_helpers(visit))
 
 
@@ -42,7 +43,7 @@ def show(
     times = {
         s.name: max(0, ((s.finished_at or until) - s.started_at).total_seconds()) for s in run.stages if s.started_at
     }
-    chosen = {"outcome": outcome, "q": q, "page": page}
+    chosen: dict[str, Any] = {"outcome": outcome, "q": q, "page": page}
     return visit.render("run.html", run=run, detail=detail, items=items, times=times, **chosen, **_helpers(visit))
 
 
@@ -80,7 +81,7 @@ def cancel(visit: Visiting, run_id: str) -> Response:
     return visit.done(visit.t("was_cancelled"))
 
 
-def _helpers(visit: Visit) -> dict[str, object]:
+def _helpers(visit: Visit) -> dict[str, Any]:
     return {"cause": partial(worded, language=visit.language), "state_of": _state}
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Response
 
@@ -24,8 +25,12 @@ def listing(visit: Visiting, show: Shown = "all", order: Order = "name", q: str 
     with visit.app.db.reading() as conn:
         found = source_health.overview(conn, show, order, q, paging(page), has_server=has_server)
         folders = source_health.folders(conn)
-    chosen = {"shown": show, "order": order, "q": q, "page": page}
-    helpers = {"cause": partial(worded, language=visit.language), "veiled": veiled, "days": source_health.DAYS}
+    chosen: dict[str, Any] = {"shown": show, "order": order, "q": q, "page": page}
+    helpers: dict[str, Any] = {
+        "cause": partial(worded, language=visit.language),
+        "veiled": veiled,
+        "days": source_health.DAYS,
+    }
     return visit.render("sources.html", found=found, folders=folders, **chosen, **helpers)
 
 
