@@ -1,6 +1,7 @@
 """The operator's view of the outbox. Keys, payloads and addresses stay out of it, since any may hold a secret."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 Group = Literal["stuck", "waiting", "sent"]
 GROUPS: dict[Group, tuple[Status, ...]] = {"stuck": ("failed", "unknown"), "waiting": UNFINISHED, "sent": ("sent",)}
 _OVERDUE_SECONDS = 60
+# A subject may be cut off within a key, which then does not look like one. So only the host stays.
+_ADDRESS = re.compile(r"(?i)https?://(?:[^\s/]*@)?([\w.-]*)[!-~]*", re.A)
 
 
 class Entry(BaseModel):
@@ -102,7 +105,7 @@ def _entries(conn: Connection, rows: Collection[Any]) -> list[Entry]:
     at = now(conn)
 
     def entry(row: Any) -> Entry:
-        texts = {"subject": redact_within(row.subject), "last_error": row.last_error and redact_within(row.last_error)}
+        texts = {"subject": _ADDRESS.sub(r"\1", row.subject), "last_error": redact_within(row.last_error or "") or None}
         return Entry(
             **row._asdict() | texts,
             is_overdue=row.status in ("pending", "retrying") and row.due_at < at - _OVERDUE_SECONDS,

@@ -1,6 +1,6 @@
 import re
 import time
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import get_args
 from zoneinfo import ZoneInfo
 
@@ -170,12 +170,19 @@ def test_a_retry_from_a_stale_page_does_nothing(desk, web):
     assert "没有重试" in other.submit(retry).flash
 
 
-def test_the_outbox_is_filtered_and_paged_and_holds_no_secret(desk, web):
+def test_the_outbox_is_filtered_and_paged_and_holds_no_secret(each_database, desk, web):
     for number in range(55):
         queue(desk, number, "email", status="sent")
     private = "https://me:hunter2@site.invalid/feed?key=hunter2"
     queue(desk, "a", subject=f"订阅{private}，{MARKUP}", status="failed", last_error=f"At {private} it failed.")
-    queue(desk, "b", status="failed", last_error="Gave up.", in_doubt_since=1.0)
+    queue(
+        desk,
+        "b",
+        subject="https://site.invalid/private/hunter2…",
+        status="failed",
+        last_error="Gave up.",
+        in_doubt_since=1.0,
+    )
     queue(desk, "c", due_at=time.time() - 600)
     page = web.get(OUTBOX)
     assert page.texts(".segments .count") == ["2", "1", "55"] and len(page.select(".sends li")) == 50
@@ -215,7 +222,7 @@ def test_finding_a_message_and_reading_its_trace_in_a_browser(desk, feishu, mode
     tab.wait_for_url(trace)
 
 
-def test_messages_are_found_by_words_and_by_each_id(web):
+def test_messages_are_found_by_words_and_by_each_id(each_database, web):
     first = say(web, "Login 页面 100% 白屏", message_id="m-1")
     say(web, "第1个 login_page 好了", mentioned=False)
 
@@ -238,9 +245,35 @@ def test_a_proposal_and_its_confirmation_lead_to_each_other(desk, web):
     headers = {"Authorization": f"Bearer {web.token}"}
     web.http.post(f"/office/work-items/{proposal}/confirm", headers=headers).raise_for_status()
     link = web.get(f"{MESSAGES}/{proposal}").select(".steps a")[0]
-    assert link.text == "由管理员决定"
+    assert link.text == "决定人：管理员"
     confirmation = web.get(web.get(link.attrs["href"]).select(".messages a")[0].attrs["href"])
     assert confirmation.select(".steps a")[0].attrs["href"] == f"{MESSAGES}/{proposal}"
+
+
+def test_the_trace_of_every_kind_of_message_is_put_in_words(each_database, desk, model, openclaw, web):
+    transfer.import_files(desk.app.db, transfer.sample())
+    Office(desk).script(model)  # which then refuses everything
+    texts = ["立项 供应商门户网站", "预算改成30万", "取消", "任务3推迟一天", "这周谁有空", "上次说的灰度方案是什么"]
+    texts += ["任务推迟一天", "把竞品的应用商店评论接入为信号源"]
+    source = [say(web, text) for text in texts][-1]["work_item_id"]
+    headers = {"Authorization": f"Bearer {web.token}"}
+    web.http.post(f"/office/work-items/{source}/confirm", headers=headers).raise_for_status()
+    with desk.app.db.writing() as conn:
+        inbox.accept(conn, message("", attachments=[{"kind": "file", "key": "k", "name": "报价.pdf"}]))
+    eventually(
+        lambda: (
+            web.get(f"{MESSAGES}/{source}").select(".sends .good") and "待处理" not in web.get(MESSAGES).texts(".badge")
+        )
+    )
+    pages = [web.get(link.attrs["href"]) for link in web.get(MESSAGES).select(".messages a")]
+    steps = {step for page in pages for step in page.texts(".steps h3")}
+    assert {"已取消", "等待补充", "查询数据表", "检索资料", "已派发", "复核"} - steps == set()
+    assert not re.search("[a-z]", "".join(steps)) and "[文件 报价.pdf]" in pages[0].text
+    assert "内容被拒" in pages[-1].text and pages[-1].select(".steps .bad") and pages[-1].texts(".said dd a") == ["#2"]
+    assert web.get(f"{OUTBOX}?channel=openclaw").select(".sends a")[0].attrs["href"] == f"{MESSAGES}/{source}"
+    with desk.app.db.reading() as conn:
+        dispatch_id = conn.scalar(outbox.outbox.select().with_only_columns(outbox.outbox.c.key))
+    assert dispatch_id not in "".join(page.html for page in pages)
 
 
 def test_a_message_that_still_waits_is_shown_without_its_feed_s_key(desk, web):
@@ -254,7 +287,7 @@ def test_a_message_that_still_waits_is_shown_without_its_feed_s_key(desk, web):
 # Model usage
 
 
-def test_usage_follows_local_days_and_the_budget(desk, web, browser):
+def test_usage_follows_local_days_and_the_budget(each_database, desk, web):
     zone = ZoneInfo("America/New_York")
     desk.configure(SIGNALDESK_TIMEZONE=zone.key, LLM_DAILY_TOKEN_BUDGET=1000)
     log_call(desk, datetime.now(zone), tokens=1200)
@@ -266,14 +299,19 @@ def test_usage_follows_local_days_and_the_budget(desk, web, browser):
     assert "120%" in today.texts(".stat.bad")[0] and "LLM_DAILY_TOKEN_BUDGET" in today.error
     then = web.get(f"{USAGE}?until=2025-11-05")
     assert then.texts("#by-day td") == [
-        *("2025年11月2日", "450", "45%", "100", "90", "80", "70", "110", "6"),
-        *("2025年11月1日", "7", "1%", "–", "–", "–", "–", "7", "1"),
+        *("2025-11-02", "450", "45%", "100", "90", "80", "70", "110", "6"),
+        *("2025-11-01", "7", "1%", "–", "–", "–", "–", "7", "1"),
     ]
     assert len(then.select("#by-function tbody tr")) == 7 and not then.select("[rel=prev]")
     assert web.get(f"{USAGE}?until={date.max}").text == today.text and web.get(f"{USAGE}?until={date.min}").select(
         "rect"
     )
 
+
+def test_the_chart_is_to_scale_in_a_browser(desk, web, browser):
+    desk.configure(SIGNALDESK_TIMEZONE="UTC", LLM_DAILY_TOKEN_BUDGET=1000)
+    log_call(desk, datetime.now(UTC), tokens=1200)
+    log_call(desk, datetime.now(UTC) - timedelta(70))
     tab = browser.open(USAGE)
     bar, budget = (tab.locator(f".chart {shape}").bounding_box() for shape in ("rect", "line.budget"))
     assert (bar["y"] + bar["height"] - budget["y"]) / bar["height"] == pytest.approx(1000 / 1200, abs=0.01)
