@@ -3,7 +3,7 @@
     python -m benchmarks.console [--home FOLDER] [--small] [--only TEXT] [--repeat N]
 
 The year has 100,000 articles from 500 feeds, a run of 10,000 items, 10,000 signals among 20,000 messages,
-200 members and 5,000 tasks. Pages are found by following links, two of each route and tab.
+200 members and 5,000 tasks. Pages are found by following links, two of each route and one of each tab and filter.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from collections import Counter, deque
 from contextlib import ExitStack, closing
 from html import unescape
 from pathlib import Path
-from urllib.parse import parse_qsl, urldefrag, urljoin, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urldefrag, urljoin, urlsplit
 
 import psutil
 
@@ -28,22 +28,23 @@ from tests.desk import Desk
 from tests.served import Served
 
 LIMIT = 100  # ms
-_EACH = 2
+_SEARCHES = ("支付", "nowhere")  # one is everywhere
 
 
-def kind_of(address):
-    """Its route and tab: what is left without ids, dates and numbers."""
+def traits(address):
+    """Its route, or each of its route's tabs and filters: what is left without ids, dates and numbers."""
     parts = urlsplit(address)
-    path = re.sub(r"[^/]*[\d%][^/]*", "*", parts.path)
-    return path, frozenset((name, re.fullmatch("[a-z_]*", value) and value) for name, value in parse_qsl(parts.query))
+    route = re.sub(r"[^/]*[\d%][^/]*", "*", parts.path)
+    return [(route, name, re.fullmatch("[a-z_]*", value) and value) for name, value in parse_qsl(parts.query)] or [
+        route
+    ]
 
 
-def searches(address, page):
-    """What a user would ask of a page's search box."""
-    return [f"{urlsplit(address).path}?q={text}" for text in _SEARCHES] if 'name="q"' in page else []
-
-
-_SEARCHES = ["%E6%94%AF%E4%BB%98", "nowhere"]  # 支付, which is everywhere
+def links(address, response, text):
+    """With what a user would ask of the page's search box."""
+    found = [*map(unescape, re.findall(r'<a\s[^>]*?href="([^"]*)"', text)), response.getheader("Location", "")]
+    found += [f"?q={quote(asked)}" for asked in _SEARCHES if 'name="q"' in text]
+    return [link for link in (urldefrag(urljoin(address, link)).url for link in found) if link.startswith("/ui")]
 
 
 class Visitor:
@@ -51,34 +52,32 @@ class Visitor:
         self._connection, self._server = connection, psutil.Process(served.process.pid)
         self._headers = {"Authorization": f"Bearer {served.token}"}
 
-    def get(self, address):
-        """The milliseconds that it took, the response and its text."""
-        started = time.perf_counter()
-        self._connection.request("GET", address, headers=self._headers)
-        response = self._connection.getresponse()
-        body = response.read()
-        return 1000 * (time.perf_counter() - started), response, body.decode(errors="replace")
+    def megabytes(self):
+        return self._server.memory_info().rss / 1e6
 
-    def again(self, address, repeat):
-        """The median time, and the server's mean CPU time."""
-        before = sum(self._server.cpu_times()[:2])
-        median = statistics.median(self.get(address)[0] for _ in range(repeat))
-        return median, 1000 * (sum(self._server.cpu_times()[:2]) - before) / repeat
+    def get(self, address, repeat=1):
+        """The median time and the server's mean CPU time, in milliseconds; the response and its text."""
+        times, before = [], sum(self._server.cpu_times()[:2])
+        for _ in range(repeat):
+            started = time.perf_counter()
+            self._connection.request("GET", address, headers=self._headers)
+            body = (response := self._connection.getresponse()).read()
+            times.append(time.perf_counter() - started)
+        cpu = (sum(self._server.cpu_times()[:2]) - before) / repeat
+        return 1000 * statistics.median(times), 1000 * cpu, response, body.decode(errors="replace")
 
     def pages(self, *first):
-        """Each page's address, first time, status and text."""
-        waiting, seen, kinds = deque(first), set(first), Counter()
+        """Each page's address, and the times of its first visit."""
+        waiting, seen, met = deque(first), set(first), Counter()
         while waiting:
-            took, response, text = self.get(address := waiting.popleft())
+            took, cpu, response, text = self.get(address := waiting.popleft())
             is_page = response.headers.get_content_type() == "text/html"
             if is_page or response.status >= 400:
-                yield address, took, response.status, text
-            links = map(unescape, re.findall(r'<a\s[^>]*?href="([^"]*)"', text) if is_page else ())
-            for link in (*links, response.getheader("Location", ""), *searches(address, text)):
-                link = urldefrag(urljoin(address, link)).url
-                if link.startswith("/ui") and link not in seen and kinds[kind_of(link)] < _EACH:
+                yield address, took, cpu
+            for link in links(address, response, text if is_page else ""):
+                if link not in seen and any(met[trait] < (1 if "?" in link else 2) for trait in traits(link)):
                     seen.add(link)
-                    kinds[kind_of(link)] += 1
+                    met.update(traits(link))
                     waiting.append(link)
 
 
@@ -88,18 +87,19 @@ def measure(desk, only, repeat):
     served, missed = Served(desk), 0
     with closing(http.client.HTTPConnection(urlsplit(served.url).netloc)) as connection:
         visitor = Visitor(served, connection)
-        floor = visitor.again("/healthz", 50)[0]
-        print("| Page | First | Median | CPU | Times `/healthz` | Size |\n|---|--:|--:|--:|--:|--:|")
-        print(f"| `/healthz` | | {floor:.1f} ms | | 1 | |")
-        for address, first, status, text in visitor.pages("/ui", f"/ui/runs/{largest.id}"):
+        floor, idle = visitor.get("/healthz", 50)[0], visitor.megabytes()
+        print("| Page | First | Its CPU | Median | Its CPU | Times `/healthz` | Size |\n|---|--:|--:|--:|--:|--:|--:|")
+        print(f"| `/healthz` | | | {floor:.1f} ms | | 1 | |")
+        for address, *first in visitor.pages("/ui", f"/ui/runs/{largest.id}"):
             if only in address:
-                median, cpu = visitor.again(address, repeat)
-                fault = f" **HTTP {status}**" if status >= 400 else " **slow**" if median > LIMIT else ""
+                median, cpu, response, text = visitor.get(address, repeat)
+                fault = f" **HTTP {response.status}**" if response.status >= 400 else " **slow**" * (median > LIMIT)
                 missed += bool(fault)
-                times = f"{first:.0f} ms | {median:.0f} ms | {cpu:.0f} ms | {median / floor:.0f}"
-                print(f"| `{address}`{fault} | {times} | {len(text.encode()) / 1000:.0f} kB |", flush=True)
-    memory = psutil.Process(served.process.pid).memory_info().rss / 1e6
-    print(f"\n{missed} pages failed or took over {LIMIT} ms. The server then held {memory:.0f} MB.")
+                times = " | ".join(f"{each:.0f} ms" for each in (*first, median, cpu))
+                size = f"{len(text.encode()) / 1000:.0f} kB"
+                print(f"| `{unquote(address)}`{fault} | {times} | {median / floor:.0f} | {size} |", flush=True)
+        print(f"\n{missed} pages failed or took over {LIMIT} ms.")
+        print(f"The server held {idle:.0f} MB before, and {visitor.megabytes():.0f} MB after.")
     served.process.terminate()
     served.process.wait()
 

@@ -79,7 +79,9 @@ def find(conn: Connection, paging: Paging, asked: str = "", group: Group | None 
     """Newest first. `asked` is words of its text, or its message id, work item or trace id, which then comes first."""
     query = sa.select(_e.id).order_by(_e.id.desc())
     if group:
-        query = query.outerjoin(work_items).where(_STATUS.in_(GROUPS[group]))
+        begun = sa.select(_w.id).where(_w.status.in_(GROUPS[group]))
+        queued = sa.select(_e.id).where(_e.waiting == sa.true()).correlate(None)
+        query = query.where(_e.id.in_(begun.union(queued) if group == "open" else begun))
     if asked := printable(asked).strip():
         is_named = (
             (_e.trace_id == asked) | (_e.event_key == asked) | _e.event_key.endswith(f":{asked}", autoescape=True)
@@ -115,7 +117,7 @@ def story(conn: Connection, item_id: int) -> Story:
     receipts = conn.execute(said).all()
     handed_over = conn.scalars(sa.select(dispatches.c.send_id).filter_by(work_item_id=item_id))
     return Story(
-        **row._asdict() | {"message": message.model_copy(update={"text": redact_within(message.text)})},
+        **row._asdict() | {"message": _redacted(row.message)},
         sender_name=names[message.sender],
         names=names,
         steps=_redacted(steps),
