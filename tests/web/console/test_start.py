@@ -46,7 +46,7 @@ def test_the_samples_leave_nothing_in_the_home(desk, web, model):
 def test_an_opml_file_and_interests(desk, web):
     page = web.get(START)
     opml = '<opml><body><outline type="rss" text="周刊" xmlUrl="https://feeds.invalid/a"/></body></opml>'
-    assert "names no feed" in page.submit(f"{START}/opml", files={"file": ("a.opml", b"hello")}, status=422).error
+    assert "里没有订阅源" in page.submit(f"{START}/opml", files={"file": ("a.opml", b"hello")}, status=422).error
     page.submit(f"{START}/opml", files={"file": ("订阅.opml", opml.encode("gbk"))})
     assert [source.title for source in subscriptions.list_all(desk.app.db).sources] == ["周刊"]
 

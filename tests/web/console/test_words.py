@@ -9,7 +9,7 @@ from signaldesk.core.text import has_cjk
 from signaldesk.web import console
 
 FRAME = Path(console.__file__).parent
-FOLDERS = [path.parent for path in sorted(FRAME.rglob("words.toml"))]
+FOLDERS = [path.parent for path in sorted(FRAME.rglob("words.toml")) if path.parent.name != "causes"]
 
 
 def words(folder):
@@ -33,3 +33,8 @@ def test_every_word_that_is_asked_for_by_name_exists(folder):
     texts = (path.read_text("utf-8") for path in sources if path != FRAME / "__init__.py")
     asked = {key for text in texts for key in re.findall(r"""\bt\(["'](\w+)["'](?=[,)]| if)""", text)}
     assert asked and not asked - words(folder).keys() - words(FRAME).keys()
+
+
+def test_a_cause_in_chinese_uses_only_what_the_english_one_gives():
+    for key, texts in words(FRAME / "causes").items():
+        assert texts.keys() == {"zh", "en"} and placeholders(texts["zh"]) <= placeholders(texts["en"]), key

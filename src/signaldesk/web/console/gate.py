@@ -144,5 +144,5 @@ def _error_page(visit: Visit, error: Exception) -> Response:
     if isinstance(error, HTTPException | RequestValidationError):
         status, cause = getattr(error, "status_code", 404), ""
     else:
-        status, cause = status_of(error), explain(error)
+        status, cause = status_of(error), visit.cause(explain(error))
     return visit.render("error.html", status, code=status if f"error_{status}" in visit.t else 500, cause=cause)

@@ -19,6 +19,7 @@ from signaldesk.chat.feishu.link import Link
 from signaldesk.core.errors import InputError
 from signaldesk.core.paging import Paging
 from signaldesk.core.settings import Language, Settings
+from signaldesk.web.console.causes import worded
 from signaldesk.web.console.drawing import FRAME, Words, templates
 from signaldesk.web.console.forms import Filled, Form, Refusal
 from signaldesk.web.console.sessions import Sessions
@@ -148,6 +149,9 @@ class Visit:
             refusal.is_shown = True
             return Filled(f"f{self._forms_drawn}", refusal)
         return Filled(f"f{self._forms_drawn}", None)
+
+    def cause(self, text: str | None) -> str:
+        return worded(text or "", self.language)
 
     def was_refused(self, action: str, key: object = "") -> bool:
         """For opening the fold that holds the form."""

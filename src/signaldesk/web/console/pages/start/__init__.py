@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from signaldesk.core.errors import InputError
 from signaldesk.reader.sources import subscriptions
 from signaldesk.setup import first_steps
+from signaldesk.web.console.causes import wording
 from signaldesk.web.console.visit import Visiting
 
 routes = APIRouter(prefix="/ui/today/start")
@@ -20,7 +21,8 @@ def show(visit: Visiting) -> Response:
 @routes.post("/feed")
 async def add_feed(visit: Visiting) -> Response:
     settings = await asyncio.to_thread(visit.app.settings)
-    added = await subscriptions.add(visit.app.db, settings, subscriptions.web_address(visit.form["url"]))
+    with wording(visit.language):
+        added = await subscriptions.add(visit.app.db, settings, subscriptions.web_address(visit.form["url"]))
     return visit.done(visit.t("added", title=added.title))
 
 
@@ -28,7 +30,8 @@ async def add_feed(visit: Visiting) -> Response:
 def import_opml(visit: Visiting) -> Response:
     if not (upload := visit.form.file("file")):
         raise InputError(visit.t("no_file"))
-    done = subscriptions.import_upload(visit.app.db, *upload)
+    with wording(visit.language):
+        done = subscriptions.import_upload(visit.app.db, *upload)
     return visit.done(visit.t("imported", **done.model_dump()), tone="warn" if done.skipped else "good")
 
 
@@ -40,5 +43,6 @@ def set_interests(visit: Visiting) -> Response:
 
 @routes.post("/model")
 async def set_model(visit: Visiting) -> Response:
-    await first_steps.set_model(visit.app, visit.form["url"], visit.form["name"], visit.form["key"])
+    with wording(visit.language):
+        await first_steps.set_model(visit.app, visit.form["url"], visit.form["name"], visit.form["key"])
     return visit.done(visit.t("model_saved", name=visit.form["name"]))

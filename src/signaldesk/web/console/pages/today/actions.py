@@ -12,6 +12,7 @@ from signaldesk.digest.results import EditionId, Published
 from signaldesk.digest.schedule.options import load_options
 from signaldesk.reader.runs import start
 from signaldesk.setup.demo import sample_payload
+from signaldesk.web.console.causes import wording
 from signaldesk.web.console.visit import Undo, Visit, Visiting
 from signaldesk.worker.dispatch import in_background
 
@@ -53,7 +54,7 @@ def undo(visit: Visiting) -> Response:
 def fetch(visit: Visiting) -> Response:
     """The run that the schedule would make, unless one is under way."""
     app, settings = visit.app, visit.settings
-    with _starting:
+    with _starting, wording(visit.language):
         if not any(run.mark_read for run in app.runs.latest("running", 20).runs):
             inputs = start.prepare(app.db, app.home, settings, load_options(app.home, settings).for_run())
             start.create(app.db, app.home, settings, inputs, in_background(app))
