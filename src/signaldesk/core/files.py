@@ -6,7 +6,7 @@ import os
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pydantic_core
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
@@ -33,18 +33,24 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str, path: Path | str) -> Any:
+    """`path` is what messages call the text."""
+
     def no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
             if key in found:
                 raise InputError(
-                    f"{place_of(path, key, times=2)}: the key '{key}' appears twice in one object. Merge the two."
+                    f"{_place_in(text, path, key, 2)}: the key '{key}' appears twice in one object. Merge the two."
                 )
             found[key] = value
         return found
 
     try:
-        return json.loads(read_text(path), object_pairs_hook=no_repeats)
+        return json.loads(text, object_pairs_hook=no_repeats)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise InputError(f"{path} is empty.") from None
@@ -56,9 +62,13 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is nested too deeply.") from None
 
 
-def place_of(path: Path, value: object, times: int = 1) -> str:
+def place_of(path: Path, value: object) -> str:
+    return _place_in(read_text(path) if path.exists() else "", path, value, 1)
+
+
+def _place_in(text: str, path: Path | str, value: object, times: int) -> str:
     """For a message: the file, and the line of a JSON value if it stands there just `times`, of which the last."""
-    parts = read_text(path).split(json.dumps(value, ensure_ascii=False)) if path.exists() else []
+    parts = text.split(json.dumps(value, ensure_ascii=False))
     line = 1 + sum(part.count("\n") for part in parts[:-1])
     return f"{path}, line {line}" if len(parts) == times + 1 else str(path)
 
@@ -67,12 +77,14 @@ def to_json(value: object) -> bytes:
     return pydantic_core.to_json(value, indent=2) + b"\n"
 
 
-def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: bool = False) -> None:
+def write_atomically(
+    path: Path, content: bytes | Iterable[bytes], *, durable: bool = False, private: bool = False
+) -> None:
     """Replace `path` in one step. With `durable`, the content also survives a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
     try:
-        with draft.open("wb") as file:
+        with _create(draft, private) as file:
             file.writelines([content] if isinstance(content, bytes) else content)
             if durable:
                 file.flush()
@@ -110,11 +122,15 @@ def write_new(path: Path, content: bytes, *, private: bool = False) -> bool:
     """False, and nothing written, if there is such a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as file:
+        with _create(path, private) as file:
             file.write(content)
     except FileExistsError:
         return False
     return True
+
+
+def _create(path: Path, private: bool) -> BinaryIO:
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666))
 
 
 # Windows refuses to replace a file while a reader or a virus scanner has it open.

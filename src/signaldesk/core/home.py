@@ -59,6 +59,10 @@ class Home:
         return self.root / "token"
 
     @property
+    def signed_out(self) -> Path:
+        return self.root / "data" / "signed-out"
+
+    @property
     def locks(self) -> Path:
         return self.root / "locks"
 
@@ -89,6 +93,14 @@ class Home:
     @property
     def cleanup_policy(self) -> Path:
         return self.root / "configs" / "term_cleanup_policy.json"
+
+    @property
+    def rejected_terms(self) -> Path:
+        return self.root / "configs" / "term_rejections.json"
+
+    @property
+    def last_rules_edit(self) -> Path:
+        return self.root / "configs" / ".last_rules_edit.json"
 
     @property
     def change_log(self) -> Path:

@@ -1,5 +1,6 @@
 """The user's picks and dismissals: one opinion an item."""
 
+from collections.abc import Collection
 from types import SimpleNamespace
 from typing import Any
 
@@ -47,6 +48,11 @@ def forget(conn: Connection, item_id: str) -> None:
     conn.execute(feedback.delete().where(feedback.c.item_id == item_id))
 
 
+def opinions(conn: Connection, item_ids: Collection[str]) -> dict[str, taste.Kind]:
+    query = sa.select(feedback.c.item_id, feedback.c.kind).where(feedback.c.item_id.in_(item_ids))
+    return {row.item_id: row.kind for row in conn.execute(query)}
+
+
 def current_taste(conn: Connection, words: Vocabulary) -> taste.Taste:
     return _learn(conn, _recent(conn), words)
 
@@ -72,7 +78,8 @@ def suggested_interests(conn: Connection, home: Home, language: Language) -> lis
     """Best first. `signaldesk terms apply --accept-interest TERM` takes any of them."""
     words, policy = configs.load_vocabulary(home), configs.policy(home.cleanup_policy)
     interests = configs.interests(home.context).terms() + configs.interests(home.context, "interest_topics").terms()
-    return suggestions.from_picks(leanings(conn, words), interests, words, policy, language)
+    settled = interests + configs.rejections(home.rejected_terms).terms()
+    return suggestions.from_picks(leanings(conn, words), settled, words, policy, language)
 
 
 def _recent(conn: Connection) -> list[Any]:
