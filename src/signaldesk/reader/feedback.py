@@ -34,6 +34,7 @@ _EXAMPLES = 3
 _DAY = 86_400
 _REMEMBERED_DAYS = 6 * taste.HALF_LIFE_DAYS
 _MOST = 1000  # of the latest opinions, and of the latest articles to set them against
+_latest_leanings: dict[tuple[object, ...], list[Leaning]] = {}
 
 
 def record(conn: Connection, candidate: OpenClawCandidateInput, kind: taste.Kind) -> None:
@@ -58,9 +59,22 @@ def current_taste(conn: Connection, words: Vocabulary) -> taste.Taste:
 
 
 def leanings(conn: Connection, words: Vocabulary) -> list[Leaning]:
-    """The keywords that feedback clearly speaks for or against, strongest first."""
+    """The keywords that feedback clearly speaks for or against, strongest first.
+
+    They are worked out again only after an opinion, a payload, a change of words, or an hour.
+    """
+    opinions = conn.execute(sa.select(sa.func.count(), sa.func.max(feedback.c.given_at))).one()
+    delivered = conn.scalar(sa.select(sa.func.max(store.runs.c.payload_at)))
+    state = conn.engine.url, *opinions, delivered, words.revision, now(conn) // 3600
+    if (found := _latest_leanings.get(state)) is None:
+        _latest_leanings.clear()
+        found = _latest_leanings[state] = _leanings(conn, words)
+    return found
+
+
+def _leanings(conn: Connection, words: Vocabulary) -> list[Leaning]:
     rows = _recent(conn)
-    learnt = _learn(conn, rows, words)
+    learnt = _learn(conn, rows, words, parts=False)
     found: dict[str, Leaning] = {}
     for row in rows:
         for key, name in words.tidy(row.keywords).items():
@@ -88,7 +102,7 @@ def _recent(conn: Connection) -> list[Any]:
     return list(conn.execute(query.order_by(feedback.c.given_at.desc(), feedback.c.item_id).limit(_MOST)))
 
 
-def _learn(conn: Connection, rows: list[Any], words: Vocabulary) -> taste.Taste:
+def _learn(conn: Connection, rows: list[Any], words: Vocabulary, *, parts: bool = True) -> taste.Taste:
     if not rows:
         return {}
     judged = {row.item_id for row in rows}
@@ -98,4 +112,4 @@ def _learn(conn: Connection, rows: list[Any], words: Vocabulary) -> taste.Taste:
         if row.item_id not in judged and (summary := row.summarized["summary"])
     }
     opinions = [taste.Opinion(row.kind, row.age_days, row) for row in rows]
-    return taste.learn(opinions, list(passed_over.values()), words)
+    return taste.learn(opinions, list(passed_over.values()), words, parts=parts)

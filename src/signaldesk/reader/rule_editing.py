@@ -53,6 +53,8 @@ class Checked(BaseModel):
 
 class Preview(BaseModel):
     replay: Replay
+    # Changes that the saved files would make too. They are left out of the replay's, or they would bury the draft's.
+    earlier: int
     diff: list[str]
     seal: str
 
@@ -87,8 +89,6 @@ class Editor:
         return validated(Context, parse_json(text, name := self._home.context.name), name)
 
     def check(self, draft: Draft) -> Checked:
-        if len(draft.rules) + len(draft.context) > _MOST_CHARACTERS:
-            raise InputError(f"The editor takes up to {_MOST_CHARACTERS} characters. Edit larger files directly.")
         context = self.interests(draft.context)
         return Checked(rules=filtering.read_rules(draft.rules, self._home.rules.name, context), context=context)
 
@@ -105,20 +105,24 @@ class Editor:
         return Draft(rules=rules, context=context, base=base)
 
     def preview(self, draft: Draft, days: int) -> Preview:
+        if len(draft.rules) + len(draft.context) > _MOST_CHARACTERS:
+            raise InputError(f"The editor takes up to {_MOST_CHARACTERS} characters. Edit larger files directly.")
         self.check(draft)
         saved = self.saved()
         _still(saved.base, draft.base)
-        rules, context = parse_json(draft.rules, ""), parse_json(draft.context, "")
-        replayed = replay(
-            self._db, self._home, self._language, rules=rules, saved_context=context, days=days, most=MOST_REPLAYED
-        )
+        replayed, anyway = self._replay(draft, days), set()
+        if replayed.changes:
+            with suppress(InputError):  # what is saved may be broken
+                anyway = {(change.item_id, change.after.decision) for change in self._replay(saved, days).changes}
+        own = [change for change in replayed.changes if (change.item_id, change.after.decision) not in anyway]
+        earlier, replayed.changes = len(replayed.changes) - len(own), own
         diff = [
             line
             for path, (before, after) in self._differences(saved, draft).items()
             for line in difflib.unified_diff(before.splitlines(), after.splitlines(), path.name, path.name, lineterm="")
             if not line.startswith("--- ")
         ]
-        return Preview(replay=replayed, diff=diff, seal=draft.seal)
+        return Preview(replay=replayed, earlier=earlier, diff=diff, seal=draft.seal)
 
     def save(self, draft: Draft, seal: str, by: str) -> str | None:
         """`seal` is its preview's. Returns the new revision, or None if the files say the same already.
@@ -153,6 +157,12 @@ class Editor:
                 raise EditedMeanwhile("Nothing was undone: the rules or interests have been changed since that save.")
             before = {path: edit.before[path.name] for path in self._paths if path.name in edit.before}
             self._write(before, by, is_undo=True)
+
+    def _replay(self, draft: Draft, days: int) -> Replay:
+        rules, context = parse_json(draft.rules, ""), parse_json(draft.context, "")
+        return replay(
+            self._db, self._home, self._language, rules=rules, saved_context=context, days=days, most=MOST_REPLAYED
+        )
 
     def _saved(self) -> Draft:
         base = _revision(self._contents())  # first, so that an edit between the reads shows as a conflict

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, Protocol
 
@@ -33,10 +33,17 @@ class Opinion(NamedTuple):
     article: About
 
 
-def learn(opinions: Sequence[Opinion], passed_over: Sequence[About], words: Vocabulary) -> Taste:
-    """`passed_over` are articles that were delivered and drew no opinion. They show what is merely common."""
-    judged = [(one.kind, 0.5 ** (one.age_days / HALF_LIFE_DAYS), _traits(one.article, words)) for one in opinions]
-    usual = Counter(trait for article in passed_over for trait in _traits(article, words))
+def learn(opinions: Sequence[Opinion], passed_over: Sequence[About], words: Vocabulary, *, parts: bool = True) -> Taste:
+    """`passed_over` are articles that were delivered and drew no opinion. They show what is merely common.
+
+    Without `parts` only whole terms are learnt, to the same strengths and in a fraction of the time.
+    """
+
+    def traits_of(article: About) -> Collection[str]:
+        return _traits(article, words) if parts else words.tidy([*article.keywords, *article.topics])
+
+    judged = [(one.kind, 0.5 ** (one.age_days / HALF_LIFE_DAYS), traits_of(one.article)) for one in opinions]
+    usual = Counter(trait for article in passed_over for trait in traits_of(article))
     taste: Taste = {}
     for kind, sign in (("pick", 1), ("dismiss", -1)):
         own = [(weight, traits) for its_kind, weight, traits in judged if its_kind == kind]

@@ -76,13 +76,21 @@ def write(
     return result
 
 
+def withdraw(home: Home, change: Change, at: datetime, origin: Mapping[str, object]) -> None:
+    """Take out of the files what `write` put in."""
+    with configs.editing(home):
+        if (file := _Files(home).of(change)).remove(change.term):
+            entry = {"withdrawn": [change.model_dump(exclude_none=True)], "changes": []}
+            _commit(home, {file.path: file.data}, at, {**origin, **entry})
+
+
 def set_rejected(home: Home, term: str, rejected: bool, at: datetime, origin: Mapping[str, object]) -> None:
     """A rejected term is not suggested again, until that is taken back."""
     with configs.editing(home):
         file = configs.rejections(home.rejected_terms)
-        others = [other for other in file.terms() if term_key(other) != term_key(term)]
-        if rejected != (others != file.terms()):
-            file.replace([*others, term] if rejected else others)
+        if rejected != file.remove(term):
+            if rejected:
+                file.add(term)
             entry = {"rejected" if rejected else "restored": [term], "changes": []}
             _commit(home, {file.path: file.data}, at, {**origin, **entry})
 

@@ -67,10 +67,15 @@ class ListFile:
         if isinstance(self.data, dict):
             self.data[self._key] = self.entries
 
-    def replace(self, terms: list[str]) -> None:
-        self.entries[:] = terms
+    def remove(self, term: str) -> bool:
+        """False if no entry is just that term."""
+        others = [
+            e for e in self.entries if term_key(str(e.get("term") if isinstance(e, dict) else e)) != term_key(term)
+        ]
+        was_there, self.entries[:] = len(others) < len(self.entries), others
         if isinstance(self.data, dict):
             self.data[self._key] = self.entries
+        return was_there
 
 
 class AliasFile:
@@ -101,6 +106,16 @@ class AliasFile:
         if isinstance(own := self._table.get(alias), list):  # its own aliases now lead on through it
             self._table.update(dict.fromkeys(own, alias))
         self._table[alias] = name
+
+    def remove(self, alias: str) -> bool:
+        """False if it is no alias."""
+        before = self.pairs()
+        for key, value in list(self._table.items()):
+            if isinstance(value, list):
+                self._table[key] = [other for other in value if other != alias]
+            elif key == alias:
+                del self._table[key]
+        return self.pairs() != before
 
 
 def stopwords(path: Path) -> ListFile:

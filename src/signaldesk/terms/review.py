@@ -124,6 +124,9 @@ class Review:
             raise InputError("Only an alias stands for a name.")
         return apply.write(self._home, [change], self._now, {"by": by})
 
+    def withdraw(self, change: Change, by: str) -> None:
+        apply.withdraw(self._home, change, self._now, {"by": by})
+
     def set_rejected(self, term: str, rejected: bool, by: str) -> None:
         _need(term)
         apply.set_rejected(self._home, term, rejected, self._now, {"by": by})

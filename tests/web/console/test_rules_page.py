@@ -3,6 +3,7 @@ import json
 import pytest
 
 from signaldesk.core import journal
+from signaldesk.core.text import has_cjk
 from tests.samples import rss, rule
 
 EDIT = "/ui/rules/edit"
@@ -44,6 +45,23 @@ def test_only_what_was_previewed_is_saved(desk, decided, web):
     again.submit(EDIT, do="save")
     assert saved(desk.home.rules) == NO_ADS and saved(desk.home.context) == {"interest_topics": ["数据库"]}
     assert desk.run().outcomes == {"广告：备份": "drop", "重试": "keep"}
+
+
+def test_a_preview_sets_apart_what_earlier_saves_changed(desk, decided, web):
+    desk.write(desk.home.rules, NO_ADS)
+    tried = web.get(EDIT).submit(EDIT, rules=json.dumps(NO_ADS[:1]))
+    assert tried.texts("td.article a") == ["重试"] and "另有 1 篇因更早保存" in tried.text
+
+
+def test_rules_read_as_sentences_in_either_language(desk, web):
+    web.prefer(language="en")
+    page = web.get("/ui/rules")
+    assert page.texts(".when > span")[:4] == ["If", "it has next to no text", "and", "all of it was read"]
+    assert not has_cjk(page.text)
+    web.prefer(language="zh")
+    odd = rule("odd", "keep", ("item.author", "exists", False), ("summary.worth_keeping", "ne", True), enabled=False)
+    desk.write(desk.home.rules, [odd, *NO_ADS])
+    assert web.get("/ui/rules").texts(".when > :not(.muted)") == ["标题 包含 广告", "作者 不存在", "不值得保存"]
 
 
 def test_a_file_edited_meanwhile_is_never_overwritten(desk, web):

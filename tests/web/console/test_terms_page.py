@@ -54,6 +54,16 @@ def test_trends_and_every_kind_of_suggestion(each_database, desk, counted, web):
     page.submit("/ui/terms/accept", term=" ", status=422)
 
 
+def test_every_acceptance_can_be_undone(desk, counted, web):
+    desk.write(desk.home.aliases, aliases := {"Agent": ["智能体"]})
+    desk.write(desk.home.watchlist, watched := {"terms": [{"term": "Go", "note": "mine"}]})
+    before = suggested(page := web.get("/ui/terms"))
+    for kind in ("interest", "watch", "alias", "stopword"):
+        assert suggested(accepted := page.submit("/ui/terms/accept", within=f"#{kind}")) != before
+        assert suggested(accepted.undo()) == before
+    assert [json.loads(path.read_bytes()) for path in (desk.home.aliases, desk.home.watchlist)] == [aliases, watched]
+
+
 def test_the_command_too_leaves_out_what_was_rejected(desk, counted, web):
     for kind in ("interest", "alias"):
         page = web.get("/ui/terms").submit("/ui/terms/reject", within=f"#{kind}")

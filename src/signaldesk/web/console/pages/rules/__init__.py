@@ -30,7 +30,7 @@ _previews: dict[str, tuple[Draft, Preview, int]] = {}
 
 @routes.get("")
 def show(visit: Visiting) -> Response:
-    editor = _editor(visit)
+    editor = Editor(visit.app.db, visit.app.home, visit.language)  # the default rules speak the visitor's
     try:
         checked = editor.check(editor.saved())
     except InputError as error:

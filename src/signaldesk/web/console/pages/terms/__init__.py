@@ -22,8 +22,16 @@ def show(visit: Visiting, days: Annotated[int, Query(ge=1, le=30)] = 7, page: Pa
 def accept(visit: Visiting) -> Response:
     with wording(visit.language):
         change = visit.form.parsed(Change)
-        visit.app.terms.accept(change, "operator")
-    return visit.done(visit.t(f"accepted_{change.kind}", term=change.term, name=change.canonical))
+        applied = visit.app.terms.accept(change, "operator")
+    undo = Undo("/ui/terms/withdraw", change.model_dump()) if applied.changes else None
+    return visit.done(visit.t(f"accepted_{change.kind}", term=change.term, name=change.canonical), undo=undo)
+
+
+@routes.post("/withdraw")
+def withdraw(visit: Visiting) -> Response:
+    with wording(visit.language):
+        visit.app.terms.withdraw(change := visit.form.parsed(Change), "operator")
+    return visit.done(visit.t("withdrawn", term=change.term))
 
 
 @routes.post("/reject")
