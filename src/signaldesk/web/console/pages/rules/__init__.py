@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _LISTS = ("interest_topics", "interest_keywords", "source_tags")
 _DAYS = (7, 30, 90)
-_REMEMBERED = 8
+_REMEMBERED = 3
 # The latest previews, so that turning their pages replays nothing. A save needs none of them.
 _previews: dict[str, tuple[Draft, Preview, int]] = {}
 
