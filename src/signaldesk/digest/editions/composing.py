@@ -8,10 +8,12 @@ from datetime import datetime, tzinfo
 from itertools import count
 from typing import Any
 
+import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import now
 from signaldesk.core.home import Home
+from signaldesk.core.jobs import jobs
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import one_line
 from signaldesk.digest.config import Config
@@ -20,7 +22,8 @@ from signaldesk.digest.models import Coverage, Edition, FailingSource, RisingTer
 from signaldesk.llm import store as llm_store
 from signaldesk.llm.usage import Usage
 from signaldesk.reader import ranking
-from signaldesk.reader.models import OtherReport
+from signaldesk.reader.filtering import Criteria, drops_unread
+from signaldesk.reader.models import Item, OtherReport
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.runs import views
 from signaldesk.terms.rising import rising
@@ -107,11 +110,13 @@ def without_addresses(text: str) -> str:
 
 
 def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Coverage]]:
-    """By the item that stands for them, which may be of an earlier run."""
+    """By the item that stands for them, which may be of an earlier run. A source that the rules mute is not named."""
     found = defaultdict[str, dict[str, Coverage]](dict)
     for run in taken:
-        for row in runs.items(conn, run.id, runs.run_items.c.duplicate_of != runs.run_items.c.item_id):
-            found[row.duplicate_of][row.item_id] = _coverage(row.item)
+        if rows := runs.items(conn, run.id, runs.run_items.c.duplicate_of != runs.run_items.c.item_id):
+            criteria = Criteria.model_validate(conn.scalar(sa.select(jobs.c.inputs).filter_by(id=run.id)))
+            for row in (row for row in rows if not drops_unread(criteria, Item.model_validate(row.item))):
+                found[row.duplicate_of][row.item_id] = _coverage(row.item)
     return defaultdict(list, {original: list(copies.values()) for original, copies in found.items()})
 
 
@@ -121,7 +126,7 @@ def _coverage(item: dict[str, Any]) -> Coverage:
 
 def story_of(ranked: ranking.Ranked, number: int, copies: defaultdict[str, list[Coverage]], zone: tzinfo) -> Story:
     lead = ranked.lead
-    reports = [_coverage(dict(other)) for other in ranked.others]
+    reports = [_coverage(dict(other) | {"is_own_report": True}) for other in ranked.others]
     reposts = [copy for one in (lead, *ranked.others) for copy in copies[one.item_id]]
     own = {
         "number": number,
