@@ -264,3 +264,10 @@ def test_a_model_that_fails_is_named_and_done_without(team, model):
     team.desk.configure(LLM_API_KEY="wrong")
     answer = team.say(REQUEST)
     assert answer.status == "waiting_manual" and "通用模板" in answer.reply and "Check LLM_API_KEY" in answer.reply
+
+
+def test_a_proposals_number_is_not_taken_for_a_tasks(team):
+    team.say("立项 供应商门户 3月底前")
+    revised = team.say("方案 #1 改到年底", channel="operator", chat="elsewhere")
+    assert (revised.intent, revised.status) == ("followup.revise", "waiting_manual")
+    assert not any(task.due_date for task in team.rows("tasks"))

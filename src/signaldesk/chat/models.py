@@ -14,6 +14,9 @@ TOAST_SECONDS = 1.3
 MAX_FEISHU_TEXT = 150_000  # all that Feishu lets a message hold
 # `operator` is the token holder acting as themselves, not on a sender's behalf.
 Channel = Literal["http", "mcp", "cli", "feishu", "operator"]
+OPERATOR = "operator:operator"
+# The kind of a message that comes from a proposal's own form, and so can mean nothing but a change to it.
+REVISION = "revision"
 
 
 def _plain_id(given: str) -> str:

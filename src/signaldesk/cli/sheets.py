@@ -31,10 +31,10 @@ def import_world(
             raise InputError("Give either the files to import, or --sample without --kind.")
         files = transfer.sample() if sample else [(str(path), read_bytes(path)) for path in _expanded(paths or [])]
         if sample and not dry_run:
-            counts = transfer.import_files(app.db, files, dry_run=True).counts
-            if changed := [name for name, count in counts.items() if count.changed]:
-                raise InputError(f"The sample would overwrite your {' and '.join(changed)}. Try it in another home.")
-        show(transfer.import_files(app.db, files, kind, dry_run=dry_run), as_json, _print_imported)
+            done = transfer.import_sample(app.db)
+        else:
+            done = transfer.import_files(app.db, files, kind, dry_run=dry_run)
+        show(done, as_json, _print_imported)
 
 
 def _expanded(paths: list[Path]) -> list[Path]:

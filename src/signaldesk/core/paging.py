@@ -19,6 +19,10 @@ class Paging(BaseModel):
     limit: int = Field(default=100, ge=1, le=1000)
     offset: int = Field(default=0, ge=0, lt=2**31)
 
+    @property
+    def span(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)
+
     def of(self, conn: Connection, query: sa.Select[Any]) -> tuple[Sequence[Any], int]:
         """This page's rows, and how many there are in all."""
         total = conn.execute(sa.select(sa.func.count()).select_from(query.order_by(None).subquery())).scalar_one()

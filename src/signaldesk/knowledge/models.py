@@ -29,7 +29,14 @@ class Hit(BaseModel):
     kind: Kind | Literal["chat"]
 
 
-class Passage(Hit):
+class Place(BaseModel):
+    """Of a passage, for `reading.read`."""
+
+    document_id: str
+    id: int
+
+
+class Passage(Hit, Place):
     text: str
     tags: str
 

@@ -17,11 +17,16 @@ _CANDIDATES, _CANDIDATES_OF_DOCUMENT = 40, 5
 
 
 def search(conn: Connection, query: str, limit: int = 10, kind: Kind | None = None, *, chats: bool = False) -> Hits:
-    """One hit for each document, best first. `chats`, for the operator alone, adds every chat's history."""
+    found = best(conn, query, limit, kind, chats=chats)
+    return Hits(items=[Hit(**passage.model_dump()) for passage in found])
+
+
+def best(conn: Connection, query: str, limit: int, kind: Kind | None = None, *, chats: bool = False) -> list[Passage]:
+    """One for each document, best first. `chats`, for the operator alone, adds every chat's history."""
     found = passages(conn, query, limit, kind)
     if chats and not kind:
         found = sorted(found + passages(conn, query, limit, chat=EVERY_CHAT), key=lambda hit: -hit.score)[:limit]
-    return Hits(items=[Hit(**hit.model_dump(exclude={"text", "tags"})) for hit in found])
+    return found
 
 
 def passages(

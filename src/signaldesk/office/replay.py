@@ -89,9 +89,7 @@ def _parsed(place: str, row: str) -> object:
 
 def copy_world(source: Database, scratch: Database) -> None:
     with source.reading() as old, scratch.writing() as new:
-        for table in (world.world, *world.TABLES.values()):
-            if rows := [row._asdict() for row in old.execute(sa.select(table))]:
-                new.execute(table.insert(), rows)
+        world.copy(old, new)
 
 
 async def replay(db: Database, dispatcher: Dispatcher, lines: Sequence[Line]) -> Replayed:

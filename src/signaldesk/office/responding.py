@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from signaldesk.chat.models import REVISION
 from signaldesk.office import followups, functions, gate
 from signaldesk.office.case import Case, Step, Unclear, saying
 from signaldesk.office.executors import member, project, query, report, signal, source, task_reading
@@ -50,7 +51,7 @@ async def _by_intent(case: Case, said: Understood) -> Step:
             return await gate.submit(case, await project.draft(case, said.whole))
         case "signal_source.onboard":
             return await gate.submit(case, await source.draft(case, said.whole))
-        case "task.update" | "followup.revise":
+        case "task.update" | "followup.revise" if case.message.kind != REVISION:
             return await _change(case, said)
         case "digest.pick":
             return saying("rejected", "execute", case.say("no_edition"))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from signaldesk.chat.models import REVISION
 from signaldesk.office import functions
 from signaldesk.office.case import Case
 from signaldesk.office.language import commands, intents
@@ -46,6 +47,8 @@ class Understood(Reading):
 async def understand(case: Case, question: Any) -> Understood:
     """`question` is the work item of what we last asked this sender, if that is open."""
     text = clean(_with_names(case))
+    if case.message.kind == REVISION:
+        return Understood("followup.revise", text=text)
     if case.message.addressed and (command := _command(case, text)):
         return command
     found = Understood(**vars(intents.read(text, addressed=case.message.addressed)), text=text)

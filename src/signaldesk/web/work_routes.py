@@ -6,13 +6,13 @@ from fastapi import APIRouter, Body
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from signaldesk.app import App
-from signaldesk.chat.models import Answer, Id, Message, Text, from_operator
-from signaldesk.core.errors import InputError
+from signaldesk.chat.models import OPERATOR, Answer, Id, Message, Text
 from signaldesk.core.paging import Page
-from signaldesk.office.language.intents import Reading, read
 from signaldesk.office.signals import store as signals
+from signaldesk.office.signals import triage
+from signaldesk.office.signals.listings import Sieve, page
 from signaldesk.office.signals.models import Signal, SignalStatus
-from signaldesk.office.work import listings
+from signaldesk.office.work import listings, orders
 from signaldesk.office.work.states import State
 from signaldesk.web.common import Paged, RowId
 from signaldesk.worker.reception import Reception
@@ -39,9 +39,6 @@ class Posted(BaseModel):
 def router(app: App, reception: Reception) -> APIRouter:
     routes = APIRouter(prefix="/office")
 
-    async def as_operator(text: str) -> Answer:
-        return await reception.ask(from_operator(text), _WAIT_SECONDS)
-
     @routes.post("/messages")
     async def post_message(posted: Posted) -> Answer:
         """Hand the office a message, and wait for its answer. Under the same message_id, a repeat is harmless."""
@@ -63,7 +60,7 @@ def router(app: App, reception: Reception) -> APIRouter:
     async def decide(item_id: RowId, decision: Literal["confirm", "cancel"]) -> Answer:
         """As the operator, who may decide any proposal. Its chat is told."""
         await app.db.read(lambda conn: listings.item(conn, item_id))
-        return await as_operator(f"{decision} #{item_id}")
+        return await reception.ask(orders.decide(item_id, decision), _WAIT_SECONDS)
 
     @routes.get("/notifications")
     def list_notifications(paging: Paged, settled: bool = False) -> Page[listings.Notification]:
@@ -80,8 +77,7 @@ def router(app: App, reception: Reception) -> APIRouter:
     @routes.get("/signals")
     def list_signals(paging: Paged, status: SignalStatus | None = None) -> Page[Signal]:
         with app.db.reading() as conn:
-            rows, total = paging.of(conn, signals.listed(conn, status=status))
-            return Page(items=signals.describe(conn, rows), total=total)
+            return page(conn, paging, Sieve(status=status))
 
     @routes.get("/signals/{signal_id}")
     def get_signal(signal_id: RowId) -> Signal:
@@ -91,27 +87,25 @@ def router(app: App, reception: Reception) -> APIRouter:
     @routes.post("/signals/{signal_id}/merge")
     def merge_signal(signal_id: RowId, into: Annotated[int, Body(embed=True, ge=1, lt=2**31)]) -> Signal:
         with app.db.writing() as conn:
-            signals.merge(conn, signal_id, into)
+            triage.merge(conn, signal_id, into, OPERATOR)
             return signals.get(conn, signal_id)
 
     @routes.post("/signals/{signal_id}/snooze")
     def snooze_signal(signal_id: RowId, until: Annotated[AwareDatetime, Body(embed=True)]) -> Signal:
         with app.db.writing() as conn:
-            signals.snooze(conn, signal_id, until)
+            triage.snooze(conn, signal_id, until, OPERATOR)
             return signals.get(conn, signal_id)
 
     @routes.post("/signals/{signal_id}/project")
     async def make_project(signal_id: RowId, terms: Annotated[str, Body(embed=True, max_length=100)] = "") -> Answer:
         """Propose a project for it. `terms` may give a deadline and a budget, as in chat."""
         await app.db.read(lambda conn: signals.get(conn, signal_id))
-        if read(text := f"new project: signal {signal_id}, {terms}", addressed=True) != Reading("project.create"):
-            raise InputError("terms: give a deadline, a budget or an owner, such as 3月底前 预算20万.")
-        return await as_operator(text)
+        return await reception.ask(orders.make_project(signal_id, terms), _WAIT_SECONDS)
 
     @routes.post("/signals/{signal_id}/{decision}")
     def settle_signal(signal_id: RowId, decision: Literal["accept", "decline", "reopen"]) -> Signal:
         with app.db.writing() as conn:
-            signals.settle(conn, signal_id, _SETTLED[decision])
+            triage.settle(conn, signal_id, _SETTLED[decision], OPERATOR)
             return signals.get(conn, signal_id)
 
     return routes

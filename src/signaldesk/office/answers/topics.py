@@ -22,7 +22,8 @@ Topic = Literal[
     "people", "charter", "owner", "tasks", "progress",
 ]  # fmt: skip
 TASK_ID = re.compile(
-    r"(?:任务|tasks?) ?#?(\d{1,9}(?: ?(?:[、和,，]|and) ?#?\d{1,9})*)(?![\d月天周号.])|(?:#|(?<![a-z])t)(\d{1,9})"
+    r"(?:任务|tasks?) ?#?(\d{1,9}(?: ?(?:[、和,，]|and) ?#?\d{1,9})*)(?![\d月天周号.])"
+    r"|(?:(?<!方案)(?<!方案 )(?<!proposal )#|(?<![a-z])t)(\d{1,9})"
     r"|(\d{1,9}) ?号任务",
     re.I,
 )

@@ -18,6 +18,7 @@ from signaldesk.office.world.snapshot import World, capacity
 
 _TRIALS = 4000
 _SEED = 1
+_POINTS = 40
 _HORIZON = timedelta(weeks=4)  # for load, when there is no deadline
 _LONGEST = 250 * 100  # working days; dates end somewhere
 
@@ -48,6 +49,8 @@ class Forecast(BaseModel):
     cost_is_whole: bool
     overloaded: list[Overload]
     step_p80_dates: list[date]
+    # The chance of being done by each of some evenly spaced working days, from just before the quickest trials.
+    done_by: dict[date, float]
 
 
 def simulate(
@@ -57,7 +60,7 @@ def simulate(
 
     random = np.random.default_rng(_SEED)
 
-    def days(percentile: int, ends: Any) -> int:
+    def days(percentile: float, ends: Any) -> int:
         return min(math.ceil(np.percentile(ends, percentile) - 1e-9), _LONGEST)
 
     def backlog_hours(name: str) -> Any:
@@ -84,6 +87,8 @@ def simulate(
         if member and member.hourly_cost is not None:
             costs.append(spent * member.hourly_cost)
     finish = np.max(ends, axis=0)
+    first, last = max(days(0.5, finish) - 1, 0), days(99.5, finish)
+    stride = (last - first) // _POINTS + 1
     return Forecast(
         p50_date=add_workdays(today, days(50, finish)),
         p80_date=add_workdays(today, days(80, finish)),
@@ -95,6 +100,10 @@ def simulate(
         cost_is_whole=len(costs) == len(steps),
         overloaded=overloads(world, steps, today, deadline),
         step_p80_dates=[add_workdays(today, days(80, end)) for end in ends],
+        done_by={
+            add_workdays(today, day): round(float(np.mean(finish <= day + 1e-9)), 3)
+            for day in range(first, last + stride, stride)
+        },
     )
 
 

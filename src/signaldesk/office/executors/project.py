@@ -21,6 +21,7 @@ from signaldesk.office.deciding.tactics import Step
 from signaldesk.office.executors import project_view
 from signaldesk.office.executors.plan import Done, Effect, Plan
 from signaldesk.office.signals import store as signals
+from signaldesk.office.signals import triage
 from signaldesk.office.words import lines
 from signaldesk.office.world.store import Editor
 
@@ -133,7 +134,7 @@ class ProjectPlan(Plan):
                 editor.save("risks", {"title": title, "project": name, "level": "high", "owner": self.owner})
             if request.signal_id:
                 with suppress(InputError):  # it has been merged since
-                    signals.settle(conn, request.signal_id, "converted")
+                    triage.settle(conn, request.signal_id, "converted", case.message.sender)
                 signals.link(conn, request.signal_id, [project_id])
             tasks = [project_view.task_line(case, f"#{n}", step) for n, step in zip(ids, self.steps, strict=True)]
             return Done(lines(say("project_created", name=name), brief and brief.brief, *tasks), task_ids=ids)

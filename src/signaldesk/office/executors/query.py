@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from signaldesk.chat import inbox
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.text import one_line
+from signaldesk.knowledge.models import Passage, Place
 from signaldesk.office import functions, weekly
 from signaldesk.office.answers import evidence
 from signaldesk.office.answers.tables import Tables
@@ -65,7 +66,7 @@ class QueryPlan(Plan):
             if "due" in scope.topics and scope.names_something:  # a date is often agreed in chat, and never entered
                 heard = await case.db.read(lambda conn: evidence.retrieve(conn, self.question, viewed, _NORMAL))
                 told = [passage for share, passage in heard if share == 1 and passage.kind == "chat"][:1]
-            return lines(await self._from_tables(case, scope), told and say("said_in_chat"), evidence.quoted(say, told))
+            return lines(await self._from_tables(case, scope), told and say("said_in_chat"), _quoted(case, told))
         is_deep = has("deeply", said)
         found = await case.db.read(
             lambda conn: evidence.retrieve(conn, self.question, viewed, _DEEP if is_deep else _NORMAL)
@@ -82,12 +83,13 @@ class QueryPlan(Plan):
             function = functions.ANSWER_DEEPLY if is_deep else functions.ANSWER
             finding = await case.advisor.ask(function, question=self.question, passages=numbered)
             if finding and (text := evidence.concluded(say, finding, readable)):
+                _cite(case, readable)
                 return text
             if finding and finding.conclusion:
                 case.trace.add("citation_rejected", cited=[citation.passage for citation in finding.evidence])
         if relevant and (finding is None or finding.conclusion):
             shown = relevant[: 2 * _SHOWN if is_deep else _SHOWN]
-            return lines(say("unsupported" if finding else "best_passages"), evidence.quoted(say, shown))
+            return lines(say("unsupported" if finding else "best_passages"), _quoted(case, shown))
         is_of_the_office = finding is None or scope.topics or scope.names_something
         if is_of_the_office and not of_the_past and (looked_up := await self._look_up(case, scope)):
             return await self._from_tables(case, looked_up)
@@ -96,7 +98,7 @@ class QueryPlan(Plan):
             is_answered = scope.topics and not of_the_past and (scope.names_something or not scope.unknown)
             return lines(not is_answered and caveat, await self._from_tables(case, scope))
         weak = [passage for share, passage in found if share >= evidence.WORTH_SHOWING and finding is None][:2]
-        return lines(say("no_evidence"), weak and say("weak_passages"), evidence.quoted(say, weak))
+        return lines(say("no_evidence"), weak and say("weak_passages"), _quoted(case, weak))
 
     async def _look_up(self, case: Case, scope: Scope) -> Scope | None:
         """A paraphrase that the cues do not know. The model only says where to look."""
@@ -130,6 +132,17 @@ class QueryPlan(Plan):
             )
 
         return lines(await case.db.read(answer), trouble)
+
+
+def _cite(case: Case, numbered: list[Passage]) -> None:
+    """What the reply's [1], [2], … stand for, so that they can be opened."""
+    if numbered:
+        case.trace.add("cited", places=[passage.model_dump(include={*Place.model_fields}) for passage in numbered])
+
+
+def _quoted(case: Case, found: list[Passage]) -> str:
+    _cite(case, found)
+    return evidence.quoted(case.say, found)
 
 
 def draft(case: Case, text: str, weekly_on: list[int] | None = None) -> QueryPlan:

@@ -8,17 +8,19 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Database
+from signaldesk.core.db import Database, lock
 from signaldesk.core.errors import InputError
 from signaldesk.core.files import MAX_BYTES
 from signaldesk.core.settings import Language
-from signaldesk.office.sheets import cells, grids, tables
+from signaldesk.office.sheets import cells, changes, grids, tables
 from signaldesk.office.sheets.merging import Merger
 from signaldesk.office.sheets.tables import KINDS
 from signaldesk.office.sheets.vocabulary import HEADERS, SHEETS, Column
 from signaldesk.office.sheets.vocabulary import Sheet as Sheet
 from signaldesk.office.world import store
 from signaldesk.office.world.models import RECORDS
+
+Files = Sequence[tuple[str, bytes]]
 
 
 class Counts(BaseModel):
@@ -33,10 +35,44 @@ class Imported(BaseModel):
     dry_run: bool
 
 
-def import_files(
-    db: Database, files: Sequence[tuple[str, bytes]], kind: Sheet | None = None, *, dry_run: bool = False
-) -> Imported:
+class Preview(Imported):
+    changes: list[changes.Change]
+    revision: str
+
+
+def import_files(db: Database, files: Files, kind: Sheet | None = None, *, dry_run: bool = False) -> Imported:
     """All or nothing. Each file is a name, which may be empty, and its content."""
+    found, findings = _tables(files, kind)
+    with db.writing(durable=True) as conn:
+        return _merge(conn, found, findings, dry_run)
+
+
+def preview(db: Database, files: Files, kind: Sheet | None) -> Preview:
+    """A dry run on a copy of the world, so that no other writer waits for it."""
+    found, findings = _tables(files, kind)
+    with db.reading() as conn, store.scratch(conn) as copy:
+        before, revision = changes.contents(copy), store.revision(copy)
+        done = _merge(copy, found, findings, dry_run=False)
+        made = changes.between(before, changes.contents(copy))
+    return Preview(counts=done.counts, ignored=done.ignored, dry_run=True, changes=made, revision=revision)
+
+
+def import_previewed(db: Database, files: Files, kind: Sheet | None, revision: str) -> Imported | None:
+    """None, and nothing imported, if the world is no longer as the preview found it."""
+    found, findings = _tables(files, kind)
+    with db.writing(durable=True) as conn:
+        lock(conn, "world")
+        return _merge(conn, found, findings, dry_run=False) if store.revision(conn) == revision else None
+
+
+def import_sample(db: Database) -> Imported:
+    counts = import_files(db, sample(), dry_run=True).counts
+    if changed := [name for name, count in counts.items() if count.changed]:
+        raise InputError(f"The sample would overwrite your {' and '.join(changed)}. Try it in another home.")
+    return import_files(db, sample())
+
+
+def _tables(files: Files, kind: Sheet | None) -> tuple[list[tables.Table], tables.Findings]:
     if sum(len(data) for _, data in files) > MAX_BYTES:
         raise InputError("That is more than the limit of 15 MiB for one import.")
     findings, found = tables.Findings(), list[tables.Table]()
@@ -48,14 +84,17 @@ def import_files(
     if not found:
         findings.check()
         raise InputError("\n".join(["There is no table to import. An export shows the headers.", *findings.ignored]))
-    with db.writing(durable=True) as conn:
-        merger = Merger(conn, findings)
-        merger.merge(found)
-        findings.check()
-        counts = {kind: Counts(**merger.counts[kind]) for kind in KINDS if kind in merger.counts}
-        # With no change, the world keeps its revision too.
-        if dry_run or not any(count.added or count.changed for count in counts.values()):
-            conn.rollback()
+    return found, findings
+
+
+def _merge(conn: Connection, found: list[tables.Table], findings: tables.Findings, dry_run: bool) -> Imported:
+    merger = Merger(conn, findings)
+    merger.merge(found)
+    findings.check()
+    counts = {kind: Counts(**merger.counts[kind]) for kind in KINDS if kind in merger.counts}
+    # With no change, the world keeps its revision too.
+    if dry_run or not any(count.added or count.changed for count in counts.values()):
+        conn.rollback()
     return Imported(counts=counts, ignored=findings.ignored, dry_run=dry_run)
 
 

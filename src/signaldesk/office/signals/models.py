@@ -26,12 +26,21 @@ class Report(BaseModel):
     text: str
 
 
+class Decision(BaseModel):
+    id: int
+    outcome: SignalStatus
+    decided_by: str
+    decided_at: datetime
+    undone_by: str | None
+
+
 class Signal(Noticed):
     id: int
     status: SignalStatus
     chat: str | None
     projects: list[str]
     reports: list[Report]
+    decisions: list[Decision]
     merged_into: int | None
     snoozed_until: datetime | None
     created_at: datetime

@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.core.db import lock, metadata, now, upsert
-from signaldesk.core.errors import InputError, NotFound
-from signaldesk.office.signals.models import Noticed, Report, Signal
+from signaldesk.core.db import Json, metadata, now, upsert
+from signaldesk.core.errors import NotFound
+from signaldesk.office.signals.models import Decision, Noticed, Report, Signal
 from signaldesk.office.world.store import projects
 
 signals = sa.Table(
@@ -44,6 +43,17 @@ project_signal_links = sa.Table(
     sa.Column("signal_id", sa.Integer, sa.ForeignKey("signals.id"), primary_key=True),
     sa.Column("project_id", sa.Integer, sa.ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True, index=True),
 )
+signal_decisions = sa.Table(
+    "signal_decisions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("signal_id", sa.Integer, sa.ForeignKey("signals.id"), nullable=False, index=True),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("decided_by", sa.Text, nullable=False),
+    sa.Column("decided_at", sa.Double, nullable=False),
+    sa.Column("undone_by", sa.Text),
+    sa.Column("before", Json, nullable=False),
+)
 
 _c, _links = signals.c, project_signal_links.c
 _PRIORITIES = ("low", "medium", "high")
@@ -69,11 +79,11 @@ def add(
 
 def join(conn: Connection, signal_id: int, noticed: Noticed, report: Report) -> tuple[int, int]:
     """The signal that the report went to, and how many it now has. A repeat may raise its priority."""
-    row = _row(conn, signal_id)
-    row = _row(conn, row.merged_into) if row.merged_into else row
+    row = held(conn, signal_id)
+    row = held(conn, row.merged_into) if row.merged_into else row
     conn.execute(signal_reports.insert(), {"signal_id": row.id, **report.model_dump()})
     priority = max(row.priority, noticed.priority, key=_PRIORITIES.index)
-    _update(conn, row.id, priority=priority, confidence=max(row.confidence, noticed.confidence))
+    update(conn, row.id, priority=priority, confidence=max(row.confidence, noticed.confidence))
     return row.id, conn.execute(sa.select(sa.func.count()).where(signal_reports.c.signal_id == row.id)).scalar_one()
 
 
@@ -84,29 +94,6 @@ def link(conn: Connection, signal_id: int, project_ids: Iterable[int]) -> None:
 
 def joinable(conn: Connection, chat: str) -> Sequence[Any]:
     return conn.execute(_JOINABLE, {"chat": chat}).all()
-
-
-def settle(conn: Connection, signal_id: int, status: Literal["open", "accepted", "declined", "converted"]) -> None:
-    _update(conn, _standing(conn, signal_id).id, status=status, snoozed_until=None)
-
-
-def snooze(conn: Connection, signal_id: int, until: datetime) -> None:
-    if until.timestamp() <= now(conn):
-        raise InputError("until: that time has passed.")
-    _update(conn, _standing(conn, signal_id).id, status="open", snoozed_until=until.timestamp())
-
-
-def merge(conn: Connection, signal_id: int, into: int) -> None:
-    lock(conn, "signals")
-    if _standing(conn, signal_id).id == _standing(conn, into).id:
-        raise InputError("A signal cannot be merged into itself.")
-    conn.execute(signal_reports.update().filter_by(signal_id=signal_id).values(signal_id=into))
-    link(conn, into, conn.scalars(sa.select(_links.project_id).filter_by(signal_id=signal_id)).all())
-    conn.execute(
-        signals.update()
-        .where((_c.id == signal_id) | (_c.merged_into == signal_id))
-        .values(status="merged", merged_into=into)
-    )
 
 
 def listed(
@@ -138,20 +125,20 @@ def describe(conn: Connection, rows: Sequence[Any]) -> list[Signal]:
         sa.select(signal_reports).where(signal_reports.c.signal_id.in_(ids)).order_by(signal_reports.c.id)
     ):
         reports[report.signal_id].append(Report(**report._mapping))
-    return [Signal(**row._mapping, projects=names[row.id], reports=reports[row.id]) for row in rows]
+    decisions = defaultdict(list)
+    for made in conn.execute(sa.select(signal_decisions).where(signal_decisions.c.signal_id.in_(ids)).order_by("id")):
+        decisions[made.signal_id].append(Decision(**made._mapping))
+    return [
+        Signal(**row._mapping, projects=names[row.id], reports=reports[row.id], decisions=decisions[row.id])
+        for row in rows
+    ]
 
 
-def _row(conn: Connection, signal_id: int) -> Any:
+def held(conn: Connection, signal_id: int) -> Any:
     if (row := conn.execute(sa.select(signals).where(_c.id == signal_id).with_for_update()).first()) is None:
         raise NotFound(f"There is no signal {signal_id}.")
     return row
 
 
-def _standing(conn: Connection, signal_id: int) -> Any:
-    if (row := _row(conn, signal_id)).merged_into:
-        raise InputError(f"Signal {signal_id} was merged into {row.merged_into}.")
-    return row
-
-
-def _update(conn: Connection, signal_id: int, **values: object) -> None:
+def update(conn: Connection, signal_id: int, **values: object) -> None:
     conn.execute(signals.update().where(_c.id == signal_id).values(**values))

@@ -1,10 +1,12 @@
 """The world's rows. Every change goes through here, is checked, and gives the world a new revision."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+import pydantic_core
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
@@ -124,6 +126,26 @@ def get(conn: Connection, kind: Kind, id_: int) -> Record:
 
 def finished_since(conn: Connection, at: float) -> set[int]:
     return set(conn.scalars(sa.select(task_finishes.c.task_id).where(task_finishes.c.at >= at)))
+
+
+def copy(source: Connection, target: Connection) -> None:
+    for table in (world, *TABLES.values()):
+        if found := [row._asdict() for row in source.execute(sa.select(table))]:
+            target.execute(table.insert(), found)
+
+
+@contextmanager
+def scratch(conn: Connection) -> Iterator[Connection]:
+    """A copy of the world, in memory."""
+    engine = sa.create_engine("sqlite://", json_serializer=lambda value: pydantic_core.to_json(value).decode())
+    try:
+        with engine.connect() as target:
+            metadata.create_all(target, [world, task_finishes, *TABLES.values()], checkfirst=False)
+            copy(conn, target)
+            target.commit()
+            yield target
+    finally:
+        engine.dispose()
 
 
 class Editor:
