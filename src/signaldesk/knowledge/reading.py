@@ -17,7 +17,7 @@ class Reading(BaseModel):
     kind: str
     title: str
     source: str
-    chat: str | None
+    tags: str
     # By id: the stretch that holds the passage asked for.
     passages: dict[int, str]
     # The passages at which the stretches before and after it start.

@@ -1,6 +1,7 @@
 """The index proposes passages, by the query's rarest terms, and the ranker judges them by all."""
 
 from collections import Counter, defaultdict
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -21,10 +22,12 @@ def search(conn: Connection, query: str, limit: int = 10, kind: Kind | None = No
     return Hits(items=[Hit(**passage.model_dump()) for passage in found])
 
 
-def best(conn: Connection, query: str, limit: int, kind: Kind | None = None, *, chats: bool = False) -> list[Passage]:
+def best(
+    conn: Connection, query: str, limit: int, kind: Kind | Literal["chat"] | None = None, *, chats: bool = False
+) -> list[Passage]:
     """One for each document, best first. `chats`, for the operator alone, adds every chat's history."""
-    found = passages(conn, query, limit, kind)
-    if chats and not kind:
+    found = [] if kind == "chat" else passages(conn, query, limit, kind)
+    if chats and kind in (None, "chat"):
         found = sorted(found + passages(conn, query, limit, chat=EVERY_CHAT), key=lambda hit: -hit.score)[:limit]
     return found
 

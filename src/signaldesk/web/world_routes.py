@@ -7,7 +7,9 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Request, Response
 
 from signaldesk.app import App
+from signaldesk.core.db import Database
 from signaldesk.core.paging import Page
+from signaldesk.core.settings import Language
 from signaldesk.office.sheets import transfer
 from signaldesk.office.world import store
 from signaldesk.office.world.models import RECORDS, Charter, Kind
@@ -43,11 +45,14 @@ def router(app: App) -> APIRouter:
 
     @routes.get("/export")
     def export_sheet(format: Literal["xlsx", "csv"] = "xlsx", kind: transfer.Sheet | None = None) -> Response:
-        content = transfer.export(app.db, format, kind, app.settings().signaldesk_language)
-        headers = {"Content-Disposition": f'attachment; filename="{kind or "world"}.{format}"'}
-        return Response(content, media_type=_MEDIA_TYPES[format], headers=headers)
+        return download(app.db, format, kind, app.settings().signaldesk_language)
 
     return routes
+
+
+def download(db: Database, format: Literal["xlsx", "csv"], kind: transfer.Sheet | None, language: Language) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{kind or "world"}.{format}"'}
+    return Response(transfer.export(db, format, kind, language), media_type=_MEDIA_TYPES[format], headers=headers)
 
 
 def _add_records(routes: APIRouter, app: App, kind: Kind) -> None:

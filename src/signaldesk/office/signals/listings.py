@@ -1,16 +1,19 @@
 """Signals as the operator sifts them."""
 
+from datetime import datetime
 from typing import Annotated
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from signaldesk.chat.inbox import ingest_events
 from signaldesk.core.paging import Page, Paging
 from signaldesk.office.language.matching import sharing, wording
 from signaldesk.office.signals import store
-from signaldesk.office.signals.models import Signal, SignalStatus, SignalType
+from signaldesk.office.signals.models import Report, Signal, SignalStatus, SignalType
 from signaldesk.office.signals.store import signals
+from signaldesk.office.work.store import work_items
 from signaldesk.office.world.models import Id, Level
 
 _c = signals.c
@@ -23,6 +26,11 @@ class Sieve(BaseModel):
     priority: Level | None = None
     project: Id | None = None
     q: Annotated[str, Field(max_length=200)] = ""
+
+
+class Reporter(BaseModel):
+    sender: str
+    received_at: datetime
 
 
 def page(conn: Connection, paging: Paging, sieve: Sieve) -> Page[Signal]:
@@ -38,6 +46,13 @@ def counts(conn: Connection) -> dict[str, int]:
     """By status."""
     shown = store.listed(conn).order_by(None).subquery().c.status
     return dict(conn.execute(sa.select(shown, sa.func.count()).group_by(shown)).all())
+
+
+def reporters(conn: Connection, reports: list[Report]) -> dict[int, Reporter]:
+    """By work item."""
+    query = sa.select(*work_items.c["id", "sender"], ingest_events.c.received_at).join(ingest_events)
+    rows = conn.execute(query.where(work_items.c.id.in_([report.work_item_id for report in reports])))
+    return {row.id: Reporter(**row._mapping) for row in rows}
 
 
 def alike(conn: Connection, signal: Signal, words: str = "", most: int = 8) -> list[Signal]:

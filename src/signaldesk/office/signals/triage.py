@@ -46,6 +46,12 @@ def merge(conn: Connection, signal_id: int, into: int, by: str) -> int | None:
     return _decide(conn, row, "merged", by, {"status": "merged", "merged_into": into}, moved)
 
 
+def expect(conn: Connection, signal_id: int, status: str) -> None:
+    """Refuses if it is no longer as a page showed it. A snooze ends by itself, so that counts as open."""
+    if _standing(conn, signal_id).status != ("open" if status == "snoozed" else status):
+        raise InputError(f"Signal {signal_id} has been settled meanwhile. Look at it again.")
+
+
 def undo(conn: Connection, decision_id: int, by: str) -> int:
     """The signal's id. Undoing twice is undoing once."""
     lock(conn, "signals")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from signaldesk.chat.models import REVISION, Message, from_operator
 from signaldesk.core.errors import InputError
-from signaldesk.core.text import fingerprint, one_line
+from signaldesk.core.text import one_line
 from signaldesk.office.language.intents import Reading, read
 
 _LONGEST = 200
@@ -25,8 +25,3 @@ def make_project(signal_id: int, terms: str) -> Message:
     if len(terms) > _LONGEST or read(text, addressed=True) != Reading("project.create"):
         raise InputError("terms: give a deadline, a budget or an owner, such as 3月底前 预算20万.")
     return from_operator(text)
-
-
-def once(message: Message, key: str) -> Message:
-    """Under one key, the same words are one message however often they are sent."""
-    return message.model_copy(update={"message_id": fingerprint(key, message.text)})

@@ -25,9 +25,9 @@ class Sender(seen.Person):
     is_approver: bool
 
 
-def senders(conn: Connection, paging: Paging) -> Page[Sender]:
+def senders(conn: Connection, paging: Paging, known: snapshot.World | None = None) -> Page[Sender]:
     rows, total = paging.of(conn, seen.LATEST)
-    world = snapshot.load(conn, snapshot.World())
+    world = snapshot.load(conn, known or snapshot.World())
     return Page(items=[_described(world, seen.Person(**row._mapping)) for row in rows], total=total)
 
 

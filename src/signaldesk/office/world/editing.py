@@ -39,26 +39,25 @@ def texts(conn: Connection, kind: Sheet, id_: int | None) -> Texts:
 
 
 def save(conn: Connection, kind: Sheet, id_: int | None, typed: Mapping[str, str], seen: Mapping[str, str]) -> int:
-    """`seen` is what the form first showed. Saving the same form twice is saving it once."""
+    """`seen` is what the form first showed."""
     editor, current = store.Editor(conn), texts(conn, kind, id_)
     is_new = kind != "charter" and not id_
-    changed = [n for n in current if n in typed and (is_new or _tidy(typed[n]) != _tidy(seen.get(n, "")))]
+    changed = [name for name in current if name in typed and (is_new or _differ(typed, seen, name))]
     values, faults = dict[str, Any](), Texts()
     for name in changed:
         try:
-            values[name] = _value(conn, Column(kind, name), _tidy(typed[name]), typed.get("project", ""))
+            values[name] = _value(conn, Column(kind, name), typed[name].strip(), typed.get("project", ""))
         except ValueError as error:
             faults[name] = str(error)
     if faults:
         raise Faults(faults)
-    theirs = [name for name in changed if not is_new and _tidy(current[name]) != _tidy(seen.get(name, ""))]
-    if clashes := [name for name in theirs if _text(Column(kind, name), values[name]) != current[name]]:
+    if not is_new and (clashes := rebased(typed, seen, current)[1]):
         raise Stale(clashes)
     try:
         if kind == "charter":
             store.set_charter(conn, validated(Charter, dict(store.charter(conn)) | values))
             return 0
-        return (is_new and _twin(conn, kind, values)) or editor.save(kind, values, id_)
+        return editor.save(kind, values, id_)
     except InputError as error:
         place, _, fault = str(error).partition(": ")
         if (name := place.partition(".")[0]) in current:
@@ -72,23 +71,23 @@ def delete(conn: Connection, kind: Kind, id_: int, seen: Mapping[str, str]) -> N
         current = texts(conn, kind, id_)
     except NotFound:
         return
-    if changed := [name for name, text in current.items() if _tidy(text) != _tidy(seen.get(name, ""))]:
+    if changed := [name for name in current if _differ(current, seen, name)]:
         raise Stale(changed)
     editor.delete(kind, id_)
 
 
-def rebased(typed: Mapping[str, str], seen: Mapping[str, str], current: Texts) -> Texts:
-    """The record as it now is, under what was changed in the form."""
-    return current | {n: typed[n] for n in current if n in typed and _tidy(typed[n]) != _tidy(seen.get(n, ""))}
+def rebased(typed: Mapping[str, str], seen: Mapping[str, str], current: Texts) -> tuple[Texts, list[str]]:
+    """The record as it now is, under what was changed in the form; and the fields in which the two changes clash."""
+    own = {name: typed[name] for name in current if name in typed and _differ(typed, seen, name)}
+    return current | own, [name for name in own if _differ(current, seen, name) and _differ(current, own, name)]
 
 
 def _model(kind: Sheet) -> type[BaseModel]:
     return Charter if kind == "charter" else RECORDS[kind]
 
 
-def _tidy(text: str) -> str:
-    """Browsers send every line break as CR LF."""
-    return text.replace("\r\n", "\n").strip()
+def _differ(one: Mapping[str, str], other: Mapping[str, str], name: str) -> bool:
+    return one.get(name, "").strip() != other.get(name, "").strip()
 
 
 def _is_chosen(column: Column) -> bool:
@@ -131,11 +130,3 @@ def _task(conn: Connection, name: str, project: str) -> int:
         case []:
             raise ValueError(f"there is no task called '{name}'.")
     raise ValueError(f"several tasks are called '{name}'. Give its number.")
-
-
-def _twin(conn: Connection, kind: Kind, values: Mapping[str, object]) -> int | None:
-    """A record that is the same in every field."""
-    new, table = validated(RECORDS[kind], values).model_dump(exclude={"id"}), store.TABLES[kind]
-    key = "name" if "name" in new else "title"
-    namesakes = conn.execute(sa.select(table).where(table.c[key] == new[key]))
-    return next((row.id for row in namesakes if row._asdict() == new | {"id": row.id}), None)

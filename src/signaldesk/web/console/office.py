@@ -1,0 +1,102 @@
+"""What the office's pages share."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Annotated, ClassVar
+
+from fastapi import Depends, Response
+
+from signaldesk.chat.dispatcher import NoAnswerYet
+from signaldesk.chat.models import Answer, Message
+from signaldesk.core.errors import InputError
+from signaldesk.office.sheets.vocabulary import VALUES
+from signaldesk.office.words import Words
+from signaldesk.office.world import people, snapshot
+from signaldesk.web.console import drawing
+from signaldesk.web.console.visit import Visit, Visiting
+
+
+class Office:
+    """A template has it as `office`."""
+
+    _known: ClassVar[snapshot.World] = snapshot.World()
+
+    def __init__(self, visit: Visit) -> None:
+        self.visit, self.db = visit, visit.app.db
+
+    @cached_property
+    def world(self) -> snapshot.World:
+        with self.db.reading() as conn:
+            Office._known = world = snapshot.load(conn, Office._known)
+        return world
+
+    @property
+    def today(self) -> date:
+        return self.visit.now.date()
+
+    @cached_property
+    def say(self) -> Words:
+        return Words(self.visit.language)
+
+    def render(self, template: str, /, **values: object) -> Response:
+        return self.visit.render(template, office=self, **values)
+
+    def words_of(self, page: str) -> drawing.Words:
+        return drawing.Words(self.visit.language, f"{drawing.FRAME}.pages.{page}")
+
+    def money(self, amount: float | None) -> str:
+        return "–" if amount is None else self.say.money(amount)
+
+    def label(self, kind: str, field: str, value: str) -> str:
+        """A state or a level, in an export's words."""
+        return VALUES[kind, field].write(value, self.visit.language).capitalize()
+
+    def who(self, sender: str) -> str:
+        if people.is_operator(sender):
+            return self.say("the_operator")
+        return people.name_of(self.world, sender, self.say("somebody"))
+
+    def where(self, chat: str) -> str:
+        """Feishu's ids mean nothing to people."""
+        channel, _, own = chat.partition(":")
+        if member := people.member_of(self.world, chat) if channel == "feishu" else None:
+            return member.name
+        return self.say(f"on_{channel}") if channel in ("feishu", "operator") else f"{channel.upper()} {own}"
+
+    def translated(self, fault: str) -> str:
+        for pattern, words in _faults() if self.visit.language == "zh" else ():
+            fault = pattern.sub(words, fault)
+        return fault
+
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """In the reader's language."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(self.translated(str(error))) from None
+
+    async def tell(self, message: Message, seconds: float) -> Answer | None:
+        """None if the office is still working on it."""
+        try:
+            return await self.visit.reception.ask(message, seconds)
+        except NoAnswerYet:
+            return None
+
+
+@cache
+def _faults() -> list[tuple[re.Pattern[str], str]]:
+    table = tomllib.loads(files(__package__).joinpath("office_faults.toml").read_text("utf-8"))
+    return [(re.compile(pattern, re.M), words) for pattern, words in table.items()]
+
+
+def _current(visit: Visiting) -> Office:
+    return Office(visit)
+
+
+AtOffice = Annotated[Office, Depends(_current)]
