@@ -100,7 +100,7 @@ def router(app: App, reception: Reception) -> APIRouter:
     async def make_project(signal_id: RowId, terms: Annotated[str, Body(embed=True, max_length=100)] = "") -> Answer:
         """Propose a project for it. `terms` may give a deadline and a budget, as in chat."""
         await app.db.read(lambda conn: signals.get(conn, signal_id))
-        return await reception.ask(orders.make_project(signal_id, terms), _WAIT_SECONDS)
+        return await reception.ask(orders.make_project(signal_id, terms, "en"), _WAIT_SECONDS)
 
     @routes.post("/signals/{signal_id}/{decision}")
     def settle_signal(signal_id: RowId, decision: Literal["accept", "decline", "reopen"]) -> Signal:

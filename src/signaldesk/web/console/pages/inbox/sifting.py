@@ -96,7 +96,9 @@ def merge(office: AtOffice, signal_id: RowId) -> Response:
 @routes.post("/{signal_id}/project")
 async def make_project(office: AtOffice, signal_id: RowId) -> Response:
     with office.refusing():
-        message = await asyncio.to_thread(orders.make_project, signal_id, office.visit.form["terms"])
+        message = await asyncio.to_thread(
+            orders.make_project, signal_id, office.visit.form["terms"], office.visit.language
+        )
     return announce(office, await office.tell(message, WAIT_SECONDS))
 
 
