@@ -31,7 +31,8 @@ def test_revising_and_confirming_in_a_browser(team, browser):
     tab.fill("[name=terms]", "预算10万"), tab.keyboard.press("Enter")
     tab.wait_for_url("**/proposals/2")
     tab.click("button:text-is('确认')")
-    assert "已立项" in tab.inner_text(".flash") and "管理员" in tab.inner_text(".proposal footer")
+    tab.wait_for_selector(".flash:has-text('已立项')")
+    assert "管理员" in tab.inner_text(".proposal footer")
     assert team.one("projects", name="供应商门户").budget == 100_000
 
 

@@ -188,7 +188,8 @@ for (const kind of ["focusin", "click"]) {
   document.addEventListener(kind, (event) => select(event.target.closest?.("[data-item]"), { focus: false }));
 }
 
-select(one("[data-item]:target"));
+// Not :target, which may be set only after this has run.
+select(all("[data-item]").find((row) => `#${row.id}` === location.hash));
 for (const strip of all(".tabs")) {
   const here = one("[aria-current]", strip);
   if (here) strip.scrollLeft = here.offsetLeft - strip.offsetLeft - (strip.clientWidth - here.offsetWidth) / 2;
