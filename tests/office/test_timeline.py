@@ -14,7 +14,7 @@ def bars(*tasks, **sieve):
         projects=[Project(name="停", status="paused")],
         tasks=[Task(id=n, title=str(n), **task) for n, task in enumerate(tasks, 1)],
     )
-    found = timeline.page(world, FRIDAY, Paging(), timeline.Sieve(**sieve)).items
+    found = timeline.Timeline(world, FRIDAY).page(Paging(), timeline.Sieve(**sieve)).items
     return {bar.task.id: bar.start and (bar.start.day, bar.end.day) for bar in found}
 
 

@@ -113,9 +113,7 @@ def _decide(
     for step in path:
         case.trace.add(step, work_item_id=proposal.id)
         trace.log(conn, proposal.trace_id, step, by=message.sender, trace_id=case.trace.id)
-    proposals.close(
-        conn, case.say, proposal, path[-1], people.name_of(case.world, message.sender, case.say("somebody"))
-    )
+    proposals.close(conn, case.say, proposal, path[-1], people.called(case.world, message.sender, case.say))
     # Each chat that saw it, or one that it replaced, hears of it once.
     for item in {item.chat: item for item in work.lineage(conn, proposal) if item.shown_at}.values():
         if item.chat != message.chat:

@@ -24,6 +24,7 @@ def remember(conn: Connection, case: Case, said: Understood) -> None:
     context = before.text if before and not before.addressed and is_question(plain(before.text[:300])) else ""
     met = seen.get(conn, message.sender) if message.channel == "feishu" else None
     name = people.name_of(case.world, message.sender, (met and met.name) or case.say("somebody"))
+    name = case.say("the_operator") if people.is_operator(message.sender) else name
     title, source = f"{name} {case.today}", f"{message.chat}#{message.message_id}"
     knowledge.put(
         conn, [Document(f"message:{case.event.id}", "chat", title, source, message.text, context, message.chat)]

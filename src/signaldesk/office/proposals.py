@@ -24,7 +24,7 @@ def deciders(case: Case, plan: Plan, item_id: int, requester: str) -> list[str]:
     world, say = case.world, case.say
     approvers = world.charter.approvers
     if not approvers and not plan.takes_an_approver(case):
-        return [people.name_of(world, requester, say("requester"))]
+        return [people.called(world, requester, say, "requester")]
     is_stuck = not approvers or (case.message.channel == "feishu" and not people.approvers_on_feishu(world))
     return [say("operator", id=item_id)] if is_stuck else approvers
 
@@ -36,7 +36,7 @@ def offer(say: Words, item_id: int, title: str, body: str, hint: str) -> Offer:
 
 def forward(conn: Connection, case: Case, requester: str, offered: Offer) -> None:
     """To each approver in person, except one who is looking at it."""
-    asker = case.say("asked_by", name=people.name_of(case.world, requester, case.say("somebody")))
+    asker = case.say("asked_by", name=people.called(case.world, requester, case.say))
     copy = replace(offered, body=lines(asker, offered.body))
     for approver in people.approvers_on_feishu(case.world) if receipts.can_tell(conn) else ():
         if approver != case.message.sender or not case.message.addressed:

@@ -72,6 +72,6 @@ def _expire(conn: Connection, world: snapshot.World, say: Words, item: Any) -> N
         trace.log(conn, item.trace_id, "expired")
         proposals.close(conn, say, item, "expired")
         if item.shown_at:
-            name = people.name_of(world, item.requester, say("requester"))
+            name = people.called(world, item.requester, say, "requester")
             text = say("expired", id=item.id, title=item.title, name=name, hours=gate.PROPOSAL_HOURS)
             receipts.issue(conn, inbox.get(conn, item.id).message, "expired", "execute", text, item.requester)

@@ -58,7 +58,7 @@ def test_the_chat_and_its_card_hear_of_a_decision(feishu, web):
     page = web.get("/ui/inbox")
     for _ in range(2):
         assert page.submit("/ui/inbox/proposals/1/confirm").texts(".empty h2") == ["没有等待确认的方案"]
-    eventually(lambda: "已确认并执行" in card.text and not card.buttons)
+    eventually(lambda: "已确认并执行 · 管理员" in card.text and not card.buttons)
     eventually(lambda: [said.text[:3] for said in feishu.sent("oc_team")[1:]] == ["已立项"])
     assert "这次没有改动" in page.submit("/ui/inbox/proposals/1/cancel", status=422).error
     assert "管理员" in web.get("/ui/inbox/proposals").text
@@ -131,15 +131,15 @@ def test_signals_are_filtered_settled_and_put_back(noted, web):
     assert declined.undo().flash == "已撤销" and statuses(noted)[1] == "open"
     for day, cause in (("2020-01-01", "已经过去"), ("9999-12-31", "十年以内"), ("明年", "十年以内")):
         assert cause in page.submit(f"{SIGNALS}/1/snooze", until=day, status=422).error
-    merged = web.get(f"{SIGNALS}/4?like=%232").submit(f"{SIGNALS}/4/merge")
-    assert "并入 #2" in merged.text and len(web.get(f"{SIGNALS}/2").select("blockquote")) == 2
+    merged = web.get(f"{SIGNALS}/4?like=S2").submit(f"{SIGNALS}/4/merge")
+    assert "并入 S2" in merged.text and len(web.get(f"{SIGNALS}/2").select("blockquote")) == 2
 
 
 def test_a_signal_is_made_a_project(noted, web):
     page = web.get(f"{SIGNALS}/2")
     assert "请写截止日期" in page.submit(f"{SIGNALS}/2/project", terms="谁有空？", status=422).error
     page = page.submit(f"{SIGNALS}/2/project", terms="两个月内 预算5万")
-    assert "5万" in page.text and "来自信号 #2" in page.text and "new project" not in page.text
+    assert "5万" in page.text and "来自信号 S2" in page.text and "new project" not in page.text
     page.submit(f"{page.path}/confirm")
     assert [(made.outcome, made.decided_by) for made in noted.signals()[1].decisions] == [
         ("converted", "operator:operator")

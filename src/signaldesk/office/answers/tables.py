@@ -242,7 +242,7 @@ class Tables:
             dotted(
                 f"#{item.id} {item.title}",
                 self.say(f"state_{item.status}"),
-                item.decided_by and people.name_of(self.world, item.decided_by, self.say("somebody")),
+                item.decided_by and people.called(self.world, item.decided_by, self.say),
             )
             for item in work.proposals(self.conn, self.chat, 10)
         ]

@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Annotated
 
 import sqlalchemy as sa
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy import Connection
 
 from signaldesk.chat.inbox import ingest_events
 from signaldesk.core.paging import Page, Paging
+from signaldesk.core.text import printable
 from signaldesk.office.language.matching import sharing, wording
 from signaldesk.office.signals import store
 from signaldesk.office.signals.models import Report, Signal, SignalStatus, SignalType
@@ -25,7 +26,7 @@ class Sieve(BaseModel):
     type: SignalType | None = None
     priority: Level | None = None
     project: Id | None = None
-    q: Annotated[str, Field(max_length=200)] = ""
+    q: Annotated[str, Field(max_length=200), AfterValidator(printable)] = ""
 
 
 class Reporter(BaseModel):
@@ -58,7 +59,7 @@ def reporters(conn: Connection, reports: list[Report]) -> dict[int, Reporter]:
 def alike(conn: Connection, signal: Signal, words: str = "", most: int = 8) -> list[Signal]:
     """Those that it could be merged into: the latest whose titles hold `words`, or else resemble its own."""
     query = store.listed(conn).where(_c.id != signal.id, _c.merged_into.is_(None))
-    if (number := words.strip().lstrip("#＃")).isdecimal() and len(number) < 10:
+    if (number := words.strip().lstrip("#＃Ss")).isdecimal() and len(number) < 10:
         query = query.where((_c.id == int(number)) | _c.title.contains(number))
     else:
         query = query.where(*(_c.title.icontains(word, autoescape=True) for word in words.split()))

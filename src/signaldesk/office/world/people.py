@@ -1,5 +1,7 @@
 """Who a sender is, and what they may decide."""
 
+from collections.abc import Callable
+
 from signaldesk.core.text import fold
 from signaldesk.office.world.models import Member
 from signaldesk.office.world.snapshot import World
@@ -30,6 +32,11 @@ def name_of(world: World, sender: str, stranger: str = "") -> str:
     """`stranger` stands in for a Feishu id, which means nothing to people."""
     member, (channel, _, own) = member_of(world, sender), sender.partition(":")
     return member.name if member else (channel == "feishu" and stranger) or own
+
+
+def called(world: World, sender: str, say: Callable[[str], str], stranger: str = "somebody") -> str:
+    """For people to read. `stranger` is the key of the word for one whose name is not known."""
+    return say("the_operator") if is_operator(sender) else name_of(world, sender, say(stranger))
 
 
 def feishu_id(member: Member) -> str | None:

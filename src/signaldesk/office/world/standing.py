@@ -66,7 +66,8 @@ def projects(world: World, today: date, paging: Paging) -> Page[Progress]:
 
 def loads(world: World, today: date, weeks: int, paging: Paging) -> Page[Load]:
     """From today on, as the office reckons it when asked who is free. The busiest first."""
-    since, until = today - timedelta(days=1), today + timedelta(weeks=weeks)
+    since = today - timedelta(days=1)
+    until = since + timedelta(weeks=weeks)
     approvers = set(map(fold, world.charter.approvers))
     found = [
         Load(

@@ -3,8 +3,8 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import date
+from functools import cache
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -35,38 +35,46 @@ class Bar(BaseModel):
     is_overdue: bool
 
 
-def page(world: World, today: date, paging: Paging, sieve: Sieve) -> Page[Bar]:
-    """The earliest to end first. A task with a due date ends on it, and another when its turn would come."""
-    turns, words = _turns(world, today), fold(sieve.q).split()
+class Timeline:
+    """Working out the turns of 5,000 tasks takes longer than drawing a page, so one is kept until the world changes."""
 
-    def is_overdue(task: Task) -> bool:
-        return task.id in turns and task.due_date is not None and task.due_date < today
+    def __init__(self, world: World, today: date) -> None:
+        self.world, self.today, self._turns = world, today, _turns(world, today)
+        self._day = cache(lambda ahead: add_workdays(today, min(max(ahead, 1), _LONGEST)))
+        self._tasks = sorted(world.tasks, key=lambda task: self._end(task) or date.max)
 
-    def passes(task: Task) -> bool:
-        states = (task.status, "all", task.status not in ENDED and "open", is_overdue(task) and "overdue")
-        return (
-            sieve.status in states
-            and sieve.project in ("", task.project)
-            and sieve.assignee in ("", task.assignee)
-            and all(word in fold(task.title) for word in words)
-        )
+    def page(self, paging: Paging, sieve: Sieve) -> Page[Bar]:
+        """The earliest to end first."""
+        tasks, status = self._tasks, sieve.status
+        for field in ("project", "assignee"):
+            if wanted := getattr(sieve, field):
+                tasks = [task for task in tasks if getattr(task, field) == wanted]
+        if status == "overdue":
+            tasks = list(filter(self._is_overdue, tasks))
+        elif status == "open":
+            tasks = [task for task in tasks if task.status not in ENDED]
+        elif status != "all":
+            tasks = [task for task in tasks if task.status == status]
+        for word in fold(sieve.q).split():
+            tasks = [task for task in tasks if word in fold(task.title)]
+        return Page(items=list(map(self._bar, tasks[paging.span])), total=len(tasks))
 
-    def day(days_ahead: float) -> date:
-        return add_workdays(today, min(max(math.ceil(days_ahead - 1e-9), 1), _LONGEST))
+    def _is_overdue(self, task: Task) -> bool:
+        return (task.due_date or self.today) < self.today and task.id in self._turns
 
-    def end(task: Task) -> date | None:
-        return task.due_date or (day(turns[task.id][1]) if task.id in turns else None)
+    def _end(self, task: Task) -> date | None:
+        """Its due date, or else when its turn would be over."""
+        turn = self._turns.get(task.id)
+        return task.due_date or (self._day(math.ceil(turn[1] - 1e-9)) if turn else None)
 
-    def bar(task: Task) -> Bar:
-        start = day(math.floor(turns[task.id][0]) + 1) if task.id in turns else None
-        if task.due_date:
-            length = min(math.ceil(_days(world, task)), _LONGEST)
-            start = add_workdays(task.due_date, 1 - length) if length > 1 and task.due_date > _EARLIEST else None
+    def _bar(self, task: Task) -> Bar:
+        start = end = self._end(task)
+        if task.due_date and task.due_date > _EARLIEST:
+            start = add_workdays(task.due_date, 1 - min(max(math.ceil(_days(self.world, task)), 1), _LONGEST))
+        elif end and not task.due_date:
+            start = min(self._day(math.floor(self._turns[task.id][0] + 1e-9) + 1), end)
         record = Task.model_validate(task, from_attributes=True)
-        return Bar(task=record, start=start or end(task), end=end(task), is_overdue=is_overdue(task))
-
-    tasks = sorted(filter(passes, world.tasks), key=lambda task: end(task) or date.max)
-    return Page(items=list(map(bar, tasks[paging.span])), total=len(tasks))
+        return Bar(task=record, start=start, end=end, is_overdue=self._is_overdue(task))
 
 
 def _days(world: World, task: Task) -> float:
@@ -76,27 +84,23 @@ def _days(world: World, task: Task) -> float:
 
 def _turns(world: World, today: date) -> dict[int, tuple[float, float]]:
     """Each open task's start and end, in working days from now, if members do one at a time, the most urgent first."""
-    tasks = {task.id: task for task in world.open_tasks}
-    waits = {id_: {need for need in task.depends_on if need in tasks} for id_, task in tasks.items()}
-    dependents = defaultdict(list)
-    for id_, needs in waits.items():
-        for need in needs:
-            dependents[need].append(id_)
-
-    def urgency(ids: Sequence[int]) -> list[tuple[bool, date, int]]:
-        return [(tasks[id_].status != "doing", tasks[id_].due_date or date.max, id_) for id_ in ids if not waits[id_]]
-
-    ready, turns = sorted(urgency(list(tasks))), dict[int, tuple[float, float]]()
-    free_on, may_start = defaultdict[str | None, float](float), defaultdict[int, float](float)
+    tasks = sorted(world.open_tasks, key=lambda task: (task.status != "doing", task.due_date or date.max))
+    places = {task.id: place for place, task in enumerate(tasks)}
+    waits, may_start, dependents = [0] * len(tasks), [0.0] * len(tasks), defaultdict(list)
+    for place, task in enumerate(tasks):
+        for need in filter(places.__contains__, task.depends_on):
+            dependents[places[need]].append(place)
+            waits[place] += 1
+    ready, turns = [place for place, count in enumerate(waits) if not count], {}
+    free_on = defaultdict[str | None, float](float)
     while ready:
-        *_, id_ = heapq.heappop(ready)
-        task = tasks[id_]
-        start = max(may_start[id_], free_on[task.assignee] if task.assignee else 0)
-        free_on[task.assignee] = end = start + _days(world, task)
-        turns[id_] = start, end
-        for other in dependents[id_]:
+        task = tasks[place := heapq.heappop(ready)]
+        start = max(may_start[place], free_on[who] if (who := task.assignee) else 0)
+        free_on[who] = end = start + _days(world, task)
+        turns[task.id] = start, end
+        for other in dependents.get(place, ()):
             may_start[other] = max(may_start[other], end, workdays(today, task.due_date or today))
-            waits[other].remove(id_)
-        for entry in urgency(dependents[id_]):
-            heapq.heappush(ready, entry)
+            waits[other] -= 1
+            if not waits[other]:
+                heapq.heappush(ready, other)
     return turns

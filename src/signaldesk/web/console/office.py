@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import date
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from fastapi import Depends, Response
 
@@ -17,6 +17,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.office.sheets.vocabulary import VALUES
 from signaldesk.office.words import Words
 from signaldesk.office.world import people, snapshot
+from signaldesk.office.world.timeline import Timeline
 from signaldesk.web.console import drawing
 from signaldesk.web.console.visit import Visit, Visiting
 
@@ -25,6 +26,7 @@ class Office:
     """A template has it as `office`."""
 
     _known: ClassVar[snapshot.World] = snapshot.World()
+    _timeline: ClassVar[Timeline | None] = None
 
     def __init__(self, visit: Visit) -> None:
         self.visit, self.db = visit, visit.app.db
@@ -36,6 +38,12 @@ class Office:
         return world
 
     @property
+    def timeline(self) -> Timeline:
+        if not (kept := Office._timeline) or kept.world is not self.world or kept.today != self.today:
+            Office._timeline = kept = Timeline(self.world, self.today)
+        return kept
+
+    @property
     def today(self) -> date:
         return self.visit.now.date()
 
@@ -43,7 +51,7 @@ class Office:
     def say(self) -> Words:
         return Words(self.visit.language)
 
-    def render(self, template: str, /, **values: object) -> Response:
+    def render(self, template: str, /, **values: Any) -> Response:
         return self.visit.render(template, office=self, **values)
 
     def words_of(self, page: str) -> drawing.Words:
@@ -57,9 +65,7 @@ class Office:
         return VALUES[kind, field].write(value, self.visit.language).capitalize()
 
     def who(self, sender: str) -> str:
-        if people.is_operator(sender):
-            return self.say("the_operator")
-        return people.name_of(self.world, sender, self.say("somebody"))
+        return people.called(self.world, sender, self.say)
 
     def where(self, chat: str) -> str:
         """Feishu's ids mean nothing to people."""

@@ -14,7 +14,8 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("focusin", ({ target }) => closeMenus(target));
 
-function toMerge() {
-  if (location.hash === "#merge") (document.querySelector(".candidate button") ?? document.querySelector("[name=like]"))?.focus();
+function toAnchor() {
+  const part = document.querySelector(":is(#merge, #project):target");
+  (part?.querySelector(".candidate button") ?? part?.querySelector("input.grow"))?.focus();
 }
-for (const kind of ["load", "hashchange"]) addEventListener(kind, toMerge);
+for (const kind of ["load", "hashchange"]) addEventListener(kind, () => setTimeout(toAnchor));

@@ -45,7 +45,10 @@ def show(office: AtOffice, signal_id: RowId, like: str = "", back: str = "") -> 
     with office.db.reading() as conn:
         signal, tabs = store.get(conn, signal_id), counts(conn)
         reports = signal.reports[-_REPORTS:]
-        more = {"reporters": listings.reporters(conn, reports), "alike": listings.alike(conn, signal, like[:200])}
+        more = {
+            "reporters": listings.reporters(conn, reports),
+            "alike": listings.alike(conn, signal, one_line(like, 200)),
+        }
     return office.render(
         "signal.html",
         counts=tabs,

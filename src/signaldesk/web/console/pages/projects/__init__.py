@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from signaldesk.core.errors import NotFound, validated
 from signaldesk.office.world import standing, timeline
+from signaldesk.office.world.models import Project
 from signaldesk.web.common import RowId
 from signaldesk.web.console.office import AtOffice, Office
 from signaldesk.web.console.pages.projects.axis import Axis
@@ -42,11 +43,13 @@ def project(office: AtOffice, project_id: RowId, page: PageNumber = 1) -> Respon
         "project.html",
         progress=standing.progress(office.world, found, office.today),
         risks=standing.risks(office.world, paging(1), found.name),
-        **_timeline(office, page, project=found.name),
+        **_timeline(office, page, found),
     )
 
 
-def _timeline(office: Office, page: int, **fixed: str) -> dict[str, object]:
-    sieve = validated(timeline.Sieve, dict(office.visit.request.query_params) | fixed)
-    bars = timeline.page(office.world, office.today, paging(page), sieve)
-    return {"bars": bars, "sieve": sieve, "axis": Axis(bars.items, office.today), "page": page}
+def _timeline(office: Office, page: int, project: Project | None = None) -> dict[str, object]:
+    sieve = validated(timeline.Sieve, dict(office.visit.request.query_params))
+    sieve.project = project.name if project else sieve.project
+    bars = office.timeline.page(paging(page), sieve)
+    axis = Axis(bars.items, office.today, project.deadline if project else None)
+    return {"bars": bars, "sieve": sieve, "axis": axis, "page": page}

@@ -11,11 +11,11 @@ _TICKS = 6
 
 
 class Axis:
-    def __init__(self, bars: Sequence[Bar], today: date) -> None:
+    def __init__(self, bars: Sequence[Bar], today: date, deadline: date | None) -> None:
         days = sorted(day.toordinal() for bar in bars for day in (bar.start, bar.end) if day) or [today.toordinal()]
         days = [day for day in days if abs(day - days[len(days) // 2]) <= _REACH]
-        if days[0] - _NEAR <= today.toordinal() <= days[-1] + _NEAR:
-            days.append(today.toordinal())
+        marks = (day.toordinal() for day in (today, deadline) if day)
+        days += [day for day in marks if days[0] - _NEAR <= day <= days[-1] + _NEAR]
         self._first = min(days) - 1
         self._length = max(max(days) + 2 - self._first, _FEWEST)
 
