@@ -49,13 +49,12 @@ class Proposal(Listed):
 
 
 class News(BaseModel):
+    """Of anything but a new proposal."""
+
     text: str
     created_at: datetime
-    # A proposal's notification has these two, and other news the rest.
-    work_item_id: int | None = None
-    recipients: list[str] = []
-    chat: str | None = None
-    shown_at: datetime | None = None
+    chat: str
+    shown_at: datetime | None
 
 
 def page(conn: Connection, paging: Paging, *, waiting: bool) -> Page[Listed]:
@@ -85,7 +84,7 @@ def get(conn: Connection, item_id: int) -> Proposal:
     )
 
 
-def news(conn: Connection, paging: Paging) -> Page[News]:
+def news(conn: Connection, paging: Paging) -> Page[Listed | News]:
     """All that was said unasked, newest first. A proposal counts once, not once for each approver's copy."""
     is_news = (_receipts.receipt_phase != "reply") & _receipts.about.is_(None)
     both = sa.union_all(
@@ -93,9 +92,9 @@ def news(conn: Connection, paging: Paging) -> Page[News]:
         sa.select(sa.literal(1), _receipts.id, _receipts.created_at).where(is_news),
     ).subquery()
     keys, total = paging.of(conn, sa.select(both).order_by(both.c.created_at.desc(), both.c.id.desc()))
-    rows = {
-        (is_receipt, row.id): News(**row._mapping)
-        for is_receipt, table in enumerate((notifications, reply_receipts))
-        for row in conn.execute(sa.select(table).where(table.c.id.in_([key.id for key in keys])))
-    }
-    return Page(items=[rows[key.is_receipt, key.id] for key in keys], total=total)
+    ids = [key.id for key in keys]
+    told = conn.execute(_PROPOSALS.add_columns(_told.id.label("told")).where(_told.id.in_(ids)))
+    found: dict[tuple[int, int], Listed | News] = {(0, row.told): Listed(**row._mapping) for row in told}
+    for row in conn.execute(sa.select(reply_receipts).where(_receipts.id.in_(ids))):
+        found[1, row.id] = News(**row._mapping)
+    return Page(items=[found[key.is_receipt, key.id] for key in keys], total=total)
