@@ -1,6 +1,7 @@
 """The index proposes passages, by the query's rarest terms, and the ranker judges them by all."""
 
 from collections import Counter, defaultdict
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -17,11 +18,18 @@ _CANDIDATES, _CANDIDATES_OF_DOCUMENT = 40, 5
 
 
 def search(conn: Connection, query: str, limit: int = 10, kind: Kind | None = None, *, chats: bool = False) -> Hits:
-    """One hit for each document, best first. `chats`, for the operator alone, adds every chat's history."""
-    found = passages(conn, query, limit, kind)
-    if chats and not kind:
+    found = best(conn, query, limit, kind, chats=chats)
+    return Hits(items=[Hit(**passage.model_dump()) for passage in found])
+
+
+def best(
+    conn: Connection, query: str, limit: int, kind: Kind | Literal["chat"] | None = None, *, chats: bool = False
+) -> list[Passage]:
+    """One for each document, best first. `chats`, for the operator alone, adds every chat's history."""
+    found = [] if kind == "chat" else passages(conn, query, limit, kind)
+    if chats and kind in (None, "chat"):
         found = sorted(found + passages(conn, query, limit, chat=EVERY_CHAT), key=lambda hit: -hit.score)[:limit]
-    return Hits(items=[Hit(**hit.model_dump(exclude={"text", "tags"})) for hit in found])
+    return found
 
 
 def passages(

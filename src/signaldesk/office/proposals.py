@@ -26,7 +26,7 @@ def deciders(case: Case, plan: Plan, item_id: int, requester: str) -> list[str]:
     world, say = case.world, case.say
     approvers = world.charter.approvers
     if not approvers and not plan.takes_an_approver(case):
-        return [people.name_of(world, requester, say("requester"))]
+        return [people.called(world, requester, say, "requester")]
     is_stuck = not approvers or (case.message.channel == "feishu" and not people.approvers_on_feishu(world))
     return [say("operator", id=item_id)] if is_stuck else approvers
 
@@ -62,7 +62,7 @@ def forward_late(conn: Connection, world: World, say: Words, item: Any, approver
 
 
 def _tell(conn: Connection, world: World, say: Words, approver: str, requester: str, offered: Offer) -> None:
-    asker = say("asked_by", name=people.name_of(world, requester, say("somebody")))
+    asker = say("asked_by", name=people.called(world, requester, say))
     copy = replace(offered, body=lines(asker, offered.body))
     receipts.tell(conn, approver, copy.about, lines(copy.title, copy.body, copy.hint), copy)
 
