@@ -208,3 +208,27 @@ def test_pages_end_between_stories_and_hold_each_once(room, format):
     room.publish()
     with pytest.raises(InputError, match="Start again"):
         room.app.digest.page(Which(), "internal", format, stale)
+
+
+def test_a_muted_source_is_not_named_beside_the_story_that_it_copies(room):
+    mute = {"conditions_all": [{"field": "item.url", "op": "contains", "value": "intranet"}], "stop_on_match": True}
+    rules = [{"rule_id": "mute", **mute, "action": {"decision": "drop", "priority": 9}}]
+    room.desk.write(room.desk.home.rules, [*rules, {"rule_id": "all", "action": {"decision": "keep"}}])
+    for feed, host in enumerate(("open", "intranet", "mirror"), 1):
+        room.freshrss.add("m1", feed=feed, url=f"https://{host}.invalid/1", html=body("m1"))
+    room.consume()
+    room.publish()
+    (story,) = room.edition("public").kept
+    assert {story.url, *(other.url for other in story.also_reported_by)} == {
+        "https://open.invalid/1",
+        "https://mirror.invalid/1",
+    }
+
+
+def test_an_earlier_edition_that_did_not_arrive_stays_in_view(room):
+    room.receiver.script = [400]
+    for title in ("m1", "m2"):
+        room.consume(title)
+        result = room.publish()
+    assert result.unsent == [1] and statuses(room.publish(edition_id=1)) == {"webhook": "sent"}
+    assert room.publish().unsent == []

@@ -152,6 +152,7 @@ def test_a_pick_means_the_edition_that_was_seen(each_database, bot, feishu, publ
     assert "no story 7" in bot.ask("精选 1 7").text and "could not tell" in bot.ask("精选 1月3日的第1条").text
     assert "No digest" in bot.ask("精选 1", "oc_other").text
     assert "Already" in feishu.click(newer, newer.buttons["Pick 1"]).data["toast"]["content"]
+    assert {row.given_by for row in bot.rows("feedback")} == {"feishu:ou_lin"}
     finish_picks(bot)
     reports = [said.text for said in feishu.sent() if said.text.startswith("Picks from")]
     assert len(reports) == 2 == len(bot.rows("picks")) and all("The note is written" in text for text in reports)

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from signaldesk.core.words import catalogue
 from signaldesk.digest import rendering
 from signaldesk.digest.config import Config
+from signaldesk.digest.models import Coverage
 from signaldesk.digest.rendering import atom, html, letter, markdown, text
 from signaldesk.reader.models import SECTIONS
 from tests.editions import ODD_URLS, TRAPS, edition, story, trapped
@@ -97,3 +98,11 @@ def test_both_languages_have_every_word_and_section():
     assert set(SECTIONS.values()) <= words.keys()
     for forms in words.values():
         assert forms.keys() == {"zh", "en"}
+
+
+def test_a_separate_report_shows_its_headline():
+    other = {"item_id": "x", "title": "另一个标题", "url": "https://other.invalid/", "source_name": "别处"}
+    for is_own_report in (False, True):
+        shown = edition()
+        shown.kept[0].also_reported_by = [Coverage(**other, is_own_report=is_own_report)]
+        assert ("另一个标题" in rendering.markdown(shown)) == is_own_report

@@ -148,6 +148,10 @@ def _advice(result: "Published") -> list[str]:
             f"signaldesk digest publish --approve --edition {one}"
             for one in result.awaiting_approval
         ),
+        *(
+            f"Edition {one} has not reached everyone: signaldesk digest publish --edition {one}"
+            for one in result.unsent
+        ),
         *(line for line, applies in advice.items() if applies),
         *(f"  {source.name}: {source.error}" for source in result.failing_sources),
     ]

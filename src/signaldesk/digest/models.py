@@ -20,8 +20,7 @@ class Coverage(BaseModel):
     title: str
     url: str
     source_name: str
-    # The rules did not keep this report, so only the internal form has it.
-    under_review: bool = False
+    is_own_report: bool = False
 
 
 class Story(BaseModel):
@@ -42,8 +41,7 @@ class Story(BaseModel):
     why: list[str] = []
 
     def public(self) -> "Story":
-        kept = [report for report in self.also_reported_by if not report.under_review]
-        return self.model_copy(update={"reasons": [], "why": [], "also_reported_by": kept})
+        return self.model_copy(update={"reasons": [], "why": []})
 
 
 class Section(BaseModel):

@@ -53,6 +53,7 @@ class Published(BaseModel):
     deliveries: list[Delivery] = []
     needs_approval: list[str] = Field(default=[], description="The destinations that get only approved editions.")
     awaiting_approval: list[int] = Field(default=[], description="The latest editions that they have not been sent.")
+    unsent: list[int] = Field(default=[], description="Earlier editions that a destination has not got.")
     sources_failed: int = 0
     failing_sources: list[FailingSource] = Field(default=[], description="The first ten.")
     runs_left_out: int = Field(default=0, description="Runs that were too old for the home's first edition.")

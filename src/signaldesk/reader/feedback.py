@@ -23,6 +23,8 @@ feedback = sa.Table(
     sa.Column("item_id", sa.Text, primary_key=True),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("given_at", sa.Double, nullable=False),
+    # The operator, or a chat's sender.
+    sa.Column("given_by", sa.Text, nullable=False),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("source_name", sa.Text, nullable=False),
     sa.Column("keywords", Json, nullable=False),
@@ -37,10 +39,10 @@ _MOST = 1000  # of the latest opinions, and of the latest articles to set them a
 _latest_leanings: dict[tuple[object, ...], list[Leaning]] = {}
 
 
-def record(conn: Connection, candidate: OpenClawCandidateInput, kind: taste.Kind) -> None:
+def record(conn: Connection, candidate: OpenClawCandidateInput, kind: taste.Kind, by: str = "operator") -> None:
     """Saying the same again changes nothing. Saying the opposite replaces it."""
     about = candidate.model_dump(include={"title", "source_name", "keywords", "topics"})
-    row = {"kind": kind, "given_at": now(conn), **about}
+    row = {"kind": kind, "given_at": now(conn), "given_by": by, **about}
     insert = upsert(conn, feedback).values(item_id=candidate.item_id, **row)
     conn.execute(insert.on_conflict_do_update(index_elements=["item_id"], set_=row, where=feedback.c.kind != kind))
 

@@ -43,6 +43,7 @@ def publish(
     result.needs_approval = [destination.name for destination in destinations if destination.needs_approval]
     if result.needs_approval:
         result.awaiting_approval = store.ids(conn, editions.c.approval == "awaited")[-_MOST_LISTED:]
+    result.unsent = [one for one in store.stuck(conn, _MOST_LISTED) if one not in ids]
     return with_outcomes(conn, result)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from signaldesk.core.db import Json, batches, metadata, upsert
 from signaldesk.core.errors import NotFound
 from signaldesk.digest.models import Edition
+from signaldesk.outbox.store import outbox
 from signaldesk.reader.runs.store import runs
 
 Approval = Literal["awaited", "given"]
@@ -128,6 +129,12 @@ def set_approval(conn: Connection, edition_id: int, approval: Approval) -> None:
 def add_sends(conn: Connection, edition_id: int, destination: str, send_ids: Sequence[int]) -> None:
     if rows := [{"edition_id": edition_id, "destination": destination, "send_id": send_id} for send_id in send_ids]:
         conn.execute(upsert(conn, edition_sends).on_conflict_do_nothing(), rows)
+
+
+def stuck(conn: Connection, most: int) -> list[int]:
+    """The latest editions with a send that failed, or may not have arrived."""
+    query = sa.select(edition_sends.c.edition_id).join(outbox).where(outbox.c.status.in_(("failed", "unknown")))
+    return sorted(conn.scalars(query.distinct().order_by(edition_sends.c.edition_id.desc()).limit(most)))
 
 
 def was_sent_to(destination: str) -> sa.ColumnElement[bool]:

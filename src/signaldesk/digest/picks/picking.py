@@ -92,12 +92,13 @@ def pick(
     numbers: Sequence[int],
     placement: jobs.Placement,
     origin: str | None = None,
+    by: str = "operator",
 ) -> str:
     """Returns the note job's id. `NoEdition` and `UnknownNumbers` are raised before anything is written."""
     edition, rows = _resolve(conn, edition_id, numbers)
     entries = []
     for row in rows.values():
-        feedback.record(conn, views.candidate(prepared.home, row, []), "pick")
+        feedback.record(conn, views.candidate(prepared.home, row, []), "pick", by)
         item = row.item | {"source_name": without_addresses(row.item["source_name"])}
         entries.append(Extracted(item=item, article=row.article))
     inputs = prepared.inputs.model_copy(deep=True)

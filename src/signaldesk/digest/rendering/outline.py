@@ -10,7 +10,7 @@ from signaldesk.core.markdown import web_address
 from signaldesk.core.text import one_line
 from signaldesk.core.words import dotted
 from signaldesk.digest.config import Config
-from signaldesk.digest.models import Edition, Story
+from signaldesk.digest.models import Coverage, Edition, Story
 from signaldesk.digest.rendering.words import Words
 
 _NAMESPACE = uuid.UUID("6f0f5f0e-6a0b-4d0c-9c55-1f6f3b7d2a41")
@@ -134,13 +134,15 @@ def _source(name: str, url: str) -> str:
     return _plain(name) or urlsplit(_address(url)).hostname or ""
 
 
+def _link(other: Coverage) -> Link:
+    """A separate report shows its headline, so that grouping it wrongly cannot hide what it says."""
+    source = _source(other.source_name, other.url)
+    return Link(dotted(source, (other.is_own_report or not source) and _plain(other.title)), _address(other.url))
+
+
 def _entry(story: Story, say: Words, today: date) -> Entry:
     source, summary = _source(story.source_name, story.url), _plain(story.summary)
     day = story.published_at.date() if story.published_at else None
-    also = (
-        Link(_source(other.source_name, other.url) or _plain(other.title), _address(other.url))
-        for other in story.also_reported_by
-    )
     remarks = {"reasons": _all_plain(story.reasons), "why": _all_plain(story.why)}
     return Entry(
         number=story.number,
@@ -152,7 +154,7 @@ def _entry(story: Story, say: Words, today: date) -> Entry:
         # An extractive summary's highlights can be its own sentences.
         highlights=[line for line in _all_plain(story.highlights) if line not in summary],
         keywords=_all_plain(story.keywords),
-        also=[link for link in dict.fromkeys(also) if link.text],
+        also=[link for link in dict.fromkeys(map(_link, story.also_reported_by)) if link.text],
         remarks=[
             dotted(say(key), say("semicolon").join(line.rstrip("。.") for line in lines))
             for key, lines in remarks.items()

@@ -13,6 +13,7 @@ def upgrade() -> None:
         sa.Column("item_id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("given_at", sa.Double(), nullable=False),
+        sa.Column("given_by", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("source_name", sa.Text(), nullable=False),
         sa.Column("keywords", sa.JSON(none_as_null=True), nullable=False),

@@ -50,7 +50,7 @@ class Forecast(BaseModel):
     overloaded: list[Overload]
     step_p80_dates: list[date]
     # The chance of being done by each of some evenly spaced working days, from just before the quickest trials.
-    done_by: dict[date, float]
+    done_by: dict[date, float] = {}
 
 
 def simulate(

@@ -33,17 +33,17 @@ class PickPlan(Plan):
         prepared = await asyncio.to_thread(picking.prepare, case.home, case.settings)
 
         def effect(conn: Connection, item_id: int) -> Done:
-            chat = work.get(conn, item_id).chat
+            item = work.get(conn, item_id)
             taken = {
                 number
                 for origin, earlier in picking.standing(conn, self.edition_id)
                 for number in earlier
-                if number in self.titles and work.get(conn, int(origin)).chat == chat
+                if number in self.titles and work.get(conn, int(origin)).chat == item.chat
             }
             if not (new := [number for number in self.titles if number not in taken]):
                 return Done(case.say("picked_already", numbers=case.say.listing(map(str, self.titles))))
             placement = Placement(pool=environment_id(case.home))
-            picking.pick(conn, prepared, self.edition_id, new, placement, origin=str(item_id))
+            picking.pick(conn, prepared, self.edition_id, new, placement, origin=str(item_id), by=item.sender)
             heading = case.say("picking", numbers=case.say.listing(map(str, new)))
             return Done(lines(heading, *(f"{number}. {self.titles[number]}" for number in new)))
 

@@ -57,6 +57,7 @@ def fetch(visit: Visiting) -> Response:
     with _starting, wording(visit.language):
         if not any(run.mark_read for run in app.runs.latest("running", 20).runs):
             inputs = start.prepare(app.db, app.home, settings, load_options(app.home, settings).for_run())
+            inputs.started_by = "operator"
             start.create(app.db, app.home, settings, inputs, in_background(app))
     return visit.done(to="/ui")
 
