@@ -23,7 +23,7 @@ _SKILLS = ["前端", "后端", "测试", "设计", "产品", "数据", "运维"]
 _CHATS = [f"oc_{number:032x}" for number in range(0xA11CE << 108, 2**128, 2**123)]
 _TIMES = ("received_at", "created_at", "at", "shown_at", "due_at")
 _FAULTS = {
-    "failed": "Feishu refused it: the bot is not in that chat (230002). Add the bot to the chat.",
+    "failed": "Feishu answered 230002: the bot is not in that chat.",
     "unknown": "It may or may not have arrived. Its process was stopped while sending.",
 }
 _SIGNAL = "导出报表偶尔报错"

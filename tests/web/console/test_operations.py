@@ -89,7 +89,7 @@ def test_a_wrong_secret_is_told_mended_and_never_shown(desk, web):
         login = {"app_id": APP_ID, "site": "other", "base_url": feishu.url}
         web.get(HOME).submit(SAVE, **login, app_secret="wrong")
         eventually(lambda: "飞书拒绝了" in web.get(HOME).text)
-        assert "测试未通过" in web.get(HOME).submit(TEST).flash
+        assert re.match("测试未通过.*请核对 App ID", web.get(HOME).submit(TEST).flash)
 
         saved = web.get(HOME).submit(SAVE, app_secret=SECRET)
         assert "一切正常" in saved.submit(TEST).flash and link_state(web) == "已连接"
@@ -133,7 +133,7 @@ def test_a_login_from_the_settings_is_shown_and_half_of_one_is_a_fault(desk, fei
     assert ".env" in page.text and APP_ID in page.text and SECRET not in page.html and FORGET not in page.html
     desk.configure(FEISHU_APP_ID="")
     page = page.submit(RESTART)
-    assert "配置有误" in page.text and "partly configured" in page.text and link_state(web) == "已停止"
+    assert "配置有误" in page.text and "只配置了一半" in page.text and link_state(web) == "已停止"
 
 
 # The outbox

@@ -42,9 +42,8 @@ async def test(visit: Visiting) -> Response:
     if tested.ok:
         return visit.done(t("test_passed", name=tested.bot_name or "–"))
     failed = t("test_failed_later" if tested.token_ok else "test_failed")
-    return visit.done(
-        f"{failed} {t(f'fault_{tested.error_code}') if tested.error_code else ''} {tested.error}", tone="bad"
-    )
+    cause = visit.cause(tested.error) if tested.error_code else t(f"link_{tested.long_connection.state}")
+    return visit.done(f"{failed} {cause}", tone="bad")
 
 
 @routes.post("/feishu/restart")
