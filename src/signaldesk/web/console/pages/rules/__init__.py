@@ -23,14 +23,14 @@ log = logging.getLogger(__name__)
 
 _LISTS = ("interest_topics", "interest_keywords", "source_tags")
 _DAYS = (7, 30, 90)
-_REMEMBERED = 8
+_REMEMBERED = 3
 # The latest previews, so that turning their pages replays nothing. A save needs none of them.
 _previews: dict[str, tuple[Draft, Preview, int]] = {}
 
 
 @routes.get("")
 def show(visit: Visiting) -> Response:
-    editor = _editor(visit)
+    editor = Editor(visit.app.db, visit.app.home, visit.language)  # the default rules speak the visitor's
     try:
         checked = editor.check(editor.saved())
     except InputError as error:
