@@ -49,7 +49,7 @@ def unforwarded(conn: Connection, world: World) -> list[tuple[Any, str]]:
         (item, approver)
         for approver in people.approvers_on_feishu(world)
         for item in work.waiting(conn, _MOST_FORWARDED)
-        if approver != item.sender and not receipts.offered(conn, f"{_ABOUT}{item.id}", [approver])
+        if approver != item.sender and not receipts.offered(conn, f"{ABOUT}{item.id}", [approver])
     ]
 
 
@@ -68,7 +68,7 @@ def _tell(conn: Connection, world: World, say: Words, approver: str, requester: 
 
 
 def shown_on_feishu(conn: Connection, item: Any) -> bool:
-    return bool(receipts.cards(conn, f"{_ABOUT}{item.id}"))
+    return bool(receipts.cards(conn, f"{ABOUT}{item.id}"))
 
 
 def close(conn: Connection, say: Words, item: Any, state: State, detail: str = "") -> None:
