@@ -22,6 +22,9 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.office
 	$(BIN)/python -m benchmarks.feishu
 	$(BIN)/python -m benchmarks.search $(CMRC)
+	$(BIN)/python -m benchmarks.ranking $(if $(DATA),--data $(DATA))
+	$(if $(DATA),$(BIN)/python -m benchmarks.reposts $(DATA))
+	$(BIN)/python -m benchmarks.console
 
 chaos: .venv/.installed-dev
 	CHAOS_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/chat/feishu/test_chaos.py -k thousand
