@@ -89,6 +89,8 @@ def measure(desk, only, repeat):
         visitor = Visitor(served, connection)
         floor, idle = visitor.get("/healthz", 50)[0], visitor.megabytes()
         print("| Page | First | Its CPU | Median | Its CPU | Times `/healthz` | Size |\n|---|--:|--:|--:|--:|--:|--:|")
+        visitor.get("/ui/sign-in")
+        time.sleep(3)  # to find and paste the token, while the server compiles its templates
         print(f"| `/healthz` | | | {floor:.1f} ms | | 1 | |")
         for address, *first in visitor.pages("/ui", f"/ui/runs/{largest.id}"):
             if only in address:

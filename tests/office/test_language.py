@@ -133,3 +133,15 @@ def test_everything_is_said_in_both_languages_with_the_same_blanks():
             {name for _, name, _, _ in string.Formatter().parse(texts[language]) if name} for language in ("zh", "en")
         )
         assert zh == en, key
+
+
+@pytest.mark.parametrize(
+    "text", ["立项 客服知识库 两个月内 预算16万", "知识库搜索要等 5 秒", "给知识库加个任务：存 3 份备份"]
+)
+def test_a_knowledge_base_and_a_number_make_no_pick(text):
+    assert read(text, addressed=True).intent != "digest.pick"
+
+
+def test_choosing_among_our_options_makes_no_pick(office):
+    assert office.say("紫色的那个").status == "needs_input"
+    assert office.say("选1").intent == "signal.create"

@@ -62,6 +62,7 @@ def _print_candidate(candidate: OpenClawCandidateInput) -> None:
         (candidate.summary, False),
         (about, True),
         (" ".join(candidate.reasons), True),
+        ("; ".join(candidate.why), True),
         (candidate.url, True),
     ):
         if line:

@@ -94,7 +94,7 @@ def _command(case: Case, text: str) -> Understood | None:
 
 def _answer(found: Understood, asked: dict[str, Any], names: list[str]) -> Understood | None:
     said, first = (
-        plain(found.text),
+        re.sub(r"^我?[选要] ?(?=第?\d\W*$)", "", plain(found.text)),  # 选2 answers us, and picks no story
         Understood(asked["intent"], text=asked["text"], answers=asked["answers"], task_action=asked["task_action"]),
     )
     if asked["is_guess"] and first.intent != "ignore" and _YES.fullmatch(said):

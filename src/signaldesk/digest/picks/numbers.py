@@ -20,7 +20,9 @@ _DIGITS, _BETWEEN = "一二两三四五六七八九十", "(?:[ ,、和与及跟�
 _NO_PLACE = re.compile(rf"一[下起并]|[这那共][{_DIGITS}\d几]+[条篇个]")
 # The 5 of GPT-5, or of 5个技巧, is part of a subject.
 _ONE = rf"(?:第 ?(?:\d++|[{_DIGITS}]++) ?[条篇个]?|#?\d++[条篇号]?|[{_DIGITS}]++[条篇]?(?![一-鿿]))"
-_RUN = re.compile(rf"(?<![a-z.\d-]){_ONE}(?:{_BETWEEN}*+{_ONE})*+(?![a-z\d个种款年月日]|\.\d)")
+_RUN = re.compile(
+    rf"(?<![a-z.\d-]){_ONE}(?:{_BETWEEN}*+{_ONE})*+(?![a-z\d]|\.\d| ?[个种款年月日万千亿秒分天周块元次人页倍%])"
+)
 # With these, the numbers may be another day's, a subject's, or those to leave out or take back.
 _UNSURE = re.compile(
     r"\d[月日]|前天|上周|周[一二三四五六日]|除了|取消|撤销|不|别|倒数|最后|那[篇条]|关于|\b(?:except|not|don.t|undo|never|last|about)\b"

@@ -68,8 +68,8 @@ def _picks(text: str) -> bool:
     return (
         bool(names_one)
         and has("digest", text)
-        and has("keeping", text)
-        and not has("problem", text)
+        and has("keeping", text.replace("知识库", "") if "篇" not in text else text)  # 知识库 alone may be any subject
+        and not any(has(name, text) for name in ("problem", "project", "task", "recording"))
         and "url" not in text
     )
 

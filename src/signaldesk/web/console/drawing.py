@@ -77,3 +77,11 @@ def templates() -> jinja2.Environment:
     found.globals["assets"] = assets()
     found.filters |= {"web_link": web_link, "number": lambda value: f"{value:,.0f}"}
     return found
+
+
+def warm_up() -> None:
+    """Compiling its templates would take a page's first visit longer than all the rest."""
+    for name in templates().list_templates(["html"]):
+        templates().get_template(name)
+    for words in _FOLDER.glob("**/words.toml"):
+        catalogue(".".join([FRAME, *words.parent.relative_to(_FOLDER).parts]))

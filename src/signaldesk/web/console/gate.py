@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from signaldesk.core.errors import SignaldeskError, explain
 from signaldesk.core.files import MAX_BYTES
 from signaldesk.web.common import status_of
-from signaldesk.web.console.drawing import FRAME, assets
+from signaldesk.web.console.drawing import FRAME, assets, warm_up
 from signaldesk.web.console.forms import Form, Refusal
 from signaldesk.web.console.visit import Console, Visit
 from signaldesk.web.guard import bearer, limited
@@ -41,6 +41,7 @@ class Gate:
         self._pages, self._console = app, console
         # Where each recent form led, or None if it failed and so may be tried again.
         self._sent: OrderedDict[tuple[str, bytes], asyncio.Future[str | None]] = OrderedDict()
+        self._warming: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         has_begun = False
@@ -64,6 +65,8 @@ class Gate:
             if has_begun:
                 raise
             await (await asyncio.to_thread(_error_page, visit, error))(scope, receive, with_headers)
+        if self._warming is None:  # not before, since a server that nobody looks at need not hold the templates
+            self._warming = asyncio.create_task(asyncio.to_thread(warm_up))
 
     async def _serve(self, visit: Visit, receive: Receive, send: Send) -> None:
         request, scope = visit.request, visit.request.scope
