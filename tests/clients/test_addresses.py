@@ -6,7 +6,7 @@ import pytest
 from yarl import URL
 
 from signaldesk.clients import http
-from signaldesk.clients.addresses import AddressRefused, AllowList, is_public, literal, redact
+from signaldesk.clients.addresses import AddressRefused, AllowList, is_public, literal, may_hold_a_key, redact
 from signaldesk.core.errors import InputError, ServiceError
 
 PRIVATE = (
@@ -55,3 +55,16 @@ def test_which_proxy_serves_an_address(monkeypatch):
     ] * 4
     with pytest.raises(ServiceError, match="SOCKS"):
         proxy_for(URL("http://a.invalid"))
+
+
+@pytest.mark.parametrize(
+    ("path", "may"),
+    [
+        ("/private/Zk3-Qx9_KEY-7hTt2LmN8vB/rss", True),
+        ("/k?u=SHORT", True),
+        ("/?feed=rss2", False),
+        ("/a-blog-of-2026/rss", False),
+    ],
+)
+def test_addresses_that_may_hold_a_key(path, may):
+    assert may_hold_a_key(f"https://example.com{path}") == may

@@ -43,7 +43,7 @@ def told(desk, monkeypatch):
         assert not jobs.is_active(conn, picked.job_id)
         heard.append((origin, picked))
 
-    monkeypatch.setattr(desk.app, "_picked", hear)
+    monkeypatch.setattr(desk.app.kernel, "picked", hear)
     return heard
 
 
@@ -162,6 +162,6 @@ def test_a_reporter_that_breaks_leaves_no_job_running(published, monkeypatch):
         conn.execute(feedback.delete())
         raise KeyError(origin)
 
-    monkeypatch.setattr(published.app, "_picked", breaks)
+    monkeypatch.setattr(published.app.kernel, "picked", breaks)
     job_id = published.desk.run_job(lambda placement: from_chat(published, placement, 1))
     assert (published.app.picks.outcome(job_id).status, opinions(published)) == ("success", {"m1": "pick"})

@@ -103,6 +103,5 @@ def test_both_languages_have_every_word_and_section():
 def test_a_separate_report_shows_its_headline():
     other = {"item_id": "x", "title": "另一个标题", "url": "https://other.invalid/", "source_name": "别处"}
     for is_own_report in (False, True):
-        shown = edition()
-        shown.kept[0].also_reported_by = [Coverage(**other, is_own_report=is_own_report)]
+        shown = edition(story(1, also_reported_by=[Coverage(**other, is_own_report=is_own_report)]))
         assert ("另一个标题" in rendering.markdown(shown)) == is_own_report

@@ -3,6 +3,7 @@
 import re
 import socket
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import parse_qsl, urlsplit
 
 from signaldesk.core.errors import InputError, ServiceError
 
@@ -13,6 +14,8 @@ FAKE_IP_RANGE = IPv4Network("198.18.0.0/15")
 _NAT64 = IPv6Network("64:ff9b::/96")
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(r"(?i)([?&][^=&#]*(?:key|token|secret|pass|auth|code|sig)[^=&#]*=)[^&#]+")
+_PLAIN_PARAMETERS = {"feed", "format", "type", "alt", "channel_id", "playlist_id", "q", "lang", "cat", "tag", "limit"}
+_MIXED = re.compile(r"\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]")
 _IN_TEXT = re.compile(r"(?i)https?://[!#-&*-;=?-~]{1,2048}")
 _TOKEN = re.compile(r"(?<=[/=])(?=[A-Za-z_]{0,40}\d)\w{20,}(?=$|[/?&#]|\.\w+(?:$|\?))", re.A)
 
@@ -91,6 +94,14 @@ def without_login(url: str) -> str:
 def redact(url: str) -> str:
     """An address fit for a report or a log."""
     return _TOKEN.sub("***", _SECRET_PARAMETER.sub(r"\1***", without_login(url)))
+
+
+def may_hold_a_key(url: str) -> bool:
+    """Warier than `redact`: a parameter that is not well known may be a key, and so may any long, mixed word."""
+    parts = urlsplit(url)
+    names = {name.lower() for name, _ in parse_qsl(parts.query, keep_blank_values=True)}
+    words = (word for word in parts.path.split("/") if len(word) >= 16)
+    return redact(url) != url or bool(names - _PLAIN_PARAMETERS) or any(map(_MIXED.search, words))
 
 
 def redact_within(text: str) -> str:

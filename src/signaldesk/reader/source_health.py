@@ -8,13 +8,13 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from signaldesk.clients.addresses import may_hold_a_key
 from signaldesk.core.db import now
 from signaldesk.core.jobs import jobs
 from signaldesk.core.paging import Page, Paging
 from signaldesk.core.text import fold
 from signaldesk.reader.runs.store import run_items, runs
 from signaldesk.reader.sources import store
-from signaldesk.reader.sources.subscriptions import is_private
 
 DAYS = 30
 _MOST_DECISIONS = 15_000
@@ -110,7 +110,7 @@ def _direct(feed: Any) -> Source:
         id=feed.id,
         title=store.name_of(feed),
         host=host,
-        is_private=is_private(feed.url),
+        is_private=may_hold_a_key(feed.url),
         folder=feed.folder,
         failures=feed.failures,
         last_error=feed.last_error,

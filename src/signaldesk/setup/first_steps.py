@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Collection
 from importlib.resources import files
 
 from pydantic import BaseModel
@@ -52,12 +53,13 @@ def steps(app: App) -> Steps:
     )
 
 
-def set_interests(home: Home, typed: str) -> list[str]:
-    """The rest of the file stays, and so does what it notes beside a term."""
+def set_interests(home: Home, typed: str, seen: Collection[str] | None = None) -> list[str]:
+    """The rest of the file stays, as do what it notes beside a term and any term that came after those `seen`."""
     terms = list(dict.fromkeys(one_line(term, 100) for term in split_terms(typed)))
     with configs.editing(home):
         file = configs.interests(home.context)
         noted = {entry.get("term"): entry for entry in file.entries if isinstance(entry, dict)}
+        terms += [term for term in file.terms() if seen is not None and term not in (*seen, *terms)]
         file.entries.clear()
         for term in terms:
             file.add(noted.get(term, term))

@@ -55,6 +55,8 @@ def test_an_opml_file_and_interests(desk, web):
     kept = [{"term": "Rust", "why": "work"}, {"term": "数据库"}]
     assert json.loads(desk.home.context.read_bytes()) == {"interest_keywords": kept, "mine": 1}
     desk.write(desk.home.context, {"interest_keywords": "Rust"})
+    page.submit(f"{START}/interests", interests="Go")  # from before the others were saved
+    assert all(term in desk.home.context.read_text("utf-8") for term in ("Go", "Rust"))
     assert web.get(START).submit(f"{START}/interests", interests="").fields(f"{START}/interests")["interests"] == ""
 
 

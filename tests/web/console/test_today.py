@@ -112,3 +112,25 @@ def test_a_feeds_text_stays_text(room, web):
     room.sql("""UPDATE editions SET content = replace(content, '"url":"', '"url":"javascript:')""")
     page = web.get("/ui")
     assert "<img src=x" in page.texts(".story h3")[0] and not page.select("main img, .story h3 a")
+
+
+def test_a_double_click_is_one_action(desk, room, web, browser):
+    room.consume("m1", "m2"), room.publish()
+    tab = browser.open("/ui")
+    tab.click("#story-1 >> text=Dismiss")
+    tab.click("#story-1.dismiss >> text=Undo")
+    tab.wait_for_selector("#story-1:not(.dismiss)")
+    tab.dispatch_event("#story-2 [data-key=d]", "click", {"detail": 2})
+    tab.click("#story-1 >> text=Dismiss")
+    tab.wait_for_selector("#story-1.dismiss")
+    assert list(opinions(desk)) == [room.numbers()[1]]
+
+
+def test_a_stale_page_does_not_dismiss_a_pick_and_what_is_done_is_logged(desk, room, web):
+    room.consume("m1"), room.publish()
+    stale = web.get("/ui")
+    web.get("/ui").submit("/ui/today/pick")
+    refused = web.http.post("/ui/today/dismiss", data=stale.fields("/ui/today/pick"))
+    assert refused.status_code == 422 and "picked elsewhere" in refused.text
+    assert opinions(desk) == {"m1": "pick"} and "The operator did /ui/today/pick" in desk.home.log.read_text("utf-8")
+    assert web.get("/ui?page=9").texts(".story h3") == ["m1"]

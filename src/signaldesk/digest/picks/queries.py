@@ -12,6 +12,7 @@ from signaldesk.core.settings import Settings
 from signaldesk.digest.editions import store as editions
 from signaldesk.digest.picks import numbers, picking, progress
 from signaldesk.digest.results import Judged, Picked
+from signaldesk.reader import feedback
 
 Typed = str | Iterable[str | int]
 
@@ -35,6 +36,11 @@ class Picks:
             if (found := progress.notes(conn, day.isoformat()).get(number)) is None:
                 raise NotFound(f"Story {number} of {day} has not been picked.")
         return found
+
+    def opinion(self, day: date, number: int) -> str | None:
+        with self._db.reading() as conn:
+            story = editions.numbered(conn, day.isoformat()).get(number)
+            return story and feedback.opinions(conn, [story.item_id]).get(story.item_id)
 
     def dismiss(self, typed: Typed, edition_id: int | None, day: date | None, *, undo: bool) -> Judged:
         chosen = numbers.parse(typed)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
+from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import redact
+from signaldesk.clients.addresses import may_hold_a_key, redact
 from signaldesk.core.db import Json, batches, metadata, now, upsert
 from signaldesk.core.markup import absolute_links
 from signaldesk.core.text import fingerprint, has_cjk
@@ -69,7 +70,8 @@ def feed_id(url: str) -> str:
 
 
 def name_of(feed: Any, address: FeedAddress | None = None) -> str:
-    return (address and address.title) or feed.title or feed.own_title or redact(feed.url)[:100]
+    shown = urlsplit(feed.url).hostname if may_hold_a_key(feed.url) else None
+    return (address and address.title) or feed.title or feed.own_title or shown or redact(feed.url)[:100]
 
 
 def register(conn: Connection, addresses: Sequence[FeedAddress], *, subscribe: bool) -> None:

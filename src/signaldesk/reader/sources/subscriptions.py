@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import redact
+from signaldesk.clients.addresses import may_hold_a_key, redact
 from signaldesk.clients.fetcher import fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.core.db import Database
@@ -27,7 +27,6 @@ from signaldesk.reader.sources.models import FeedAddress, Onboarded
 from signaldesk.reader.sources.refresh import validators
 
 _TIMEOUT = 30
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Subscription(BaseModel):
@@ -180,14 +179,9 @@ def _subscribe_all(db: Database, listed: list[FeedAddress]) -> Imported:
     return Imported(added=len(listed) - known, already_subscribed=known)
 
 
-def is_private(url: str) -> bool:
-    """Whether the address seems to hold a login or key."""
-    return redact(url) != url or _UUID.search(url) is not None
-
-
 def export_opml(db: Database, *, with_private: bool = True) -> bytes:
     with db.reading() as conn:
-        feeds = [feed for feed in store.subscriptions(conn) if with_private or not is_private(feed.url)]
+        feeds = [feed for feed in store.subscriptions(conn) if with_private or not may_hold_a_key(feed.url)]
     return opml.write_opml(FeedAddress(url=feed.url, title=store.name_of(feed), folder=feed.folder) for feed in feeds)
 
 

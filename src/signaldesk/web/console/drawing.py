@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jinja2
 
+from signaldesk.clients.addresses import redact_within
 from signaldesk.core.settings import Language
 from signaldesk.core.words import catalogue
 
@@ -75,7 +76,7 @@ def templates() -> jinja2.Environment:
         auto_reload=False,
     )
     found.globals["assets"] = assets()
-    found.filters |= {"web_link": web_link, "number": lambda value: f"{value:,.0f}"}
+    found.filters |= {"web_link": web_link, "redacted": redact_within, "number": lambda value: f"{value:,.0f}"}
     return found
 
 

@@ -1,6 +1,7 @@
 """What every request to the console passes: the sign-in, the check of forms, the headers, and pages for errors."""
 
 import asyncio
+import logging
 from collections import OrderedDict
 from urllib.parse import unquote
 
@@ -18,10 +19,13 @@ from signaldesk.web.console.forms import Form, Refusal
 from signaldesk.web.console.visit import Console, Visit
 from signaldesk.web.guard import bearer, limited
 
+log = logging.getLogger(__name__)
 SIGN_IN = "/ui/sign-in"
 _OPEN = (SIGN_IN, "/ui/preferences")
 _GUEST_BYTES, _FIELDS_BYTES = 2**14, 2**16
-_REMEMBERED = 1000
+_REMEMBERED, _LONGEST_PATH = 1000, 2000
+# The fields that say what was acted on. Others may be secrets.
+_NAMING = ("_key", "id", "number", "date", "edition", "term")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -71,6 +75,8 @@ class Gate:
     async def _serve(self, visit: Visit, receive: Receive, send: Send) -> None:
         request, scope = visit.request, visit.request.scope
         visit.session = self._session(visit)
+        if len(scope["path"]) > _LONGEST_PATH:
+            raise HTTPException(404)
         is_action = request.method not in ("GET", "HEAD")
         if is_action:
             # Another port of this host is the same site, so SameSite lets its forms through.
@@ -105,6 +111,11 @@ class Gate:
 
         async def noted(message: Message) -> None:
             if message.get("status") == 303:
+                log.info(
+                    "The operator did %s %s",
+                    key[0],
+                    {name: visit.form[name][:60] for name in _NAMING if visit.form[name]},
+                )
                 outcome.set_result(dict(message["headers"])[b"location"].decode())
             await send(message)
 
@@ -124,7 +135,12 @@ class Gate:
             scope = {**scope, **asked}
             again = scope["visit"] = Visit(self._console, Request(scope, receive))
             again.session = visit.session
-            again.refusal = Refusal(visit.request.scope["path"], visit.form, str(error), status_of(error))
+            again.refusal = Refusal(
+                visit.request.scope["path"],
+                visit.form,
+                str(error),
+                status if (status := status_of(error)) < 500 else 422,
+            )
             try:
                 await self._pages(scope, receive, send)
             except (SignaldeskError, HTTPException):

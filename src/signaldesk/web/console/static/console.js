@@ -97,6 +97,11 @@ async function act(form, button, advances) {
   select([named, ...onward].map((id) => id && document.getElementById(id)).find(Boolean));
 }
 
+// By the second click of a double one, the next row's button may be under the mouse.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest?.("form[data-in-place] button")) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();

@@ -37,7 +37,7 @@ def import_opml(visit: Visiting) -> Response:
 
 @routes.post("/interests")
 def set_interests(visit: Visiting) -> Response:
-    first_steps.set_interests(visit.app.home, visit.form["interests"])
+    first_steps.set_interests(visit.app.home, visit.form["interests"], visit.form["seen"].split("\n"))
     return visit.done(visit.t("interests_saved"))
 
 

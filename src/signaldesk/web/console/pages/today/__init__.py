@@ -52,4 +52,6 @@ def note(visit: Visiting, date: datetime.date, number: int, queue: Queue = "keep
 
 
 def _render(visit: Visit, template: str, stories: Stories, queue: Queue, page: int, **more: object) -> Response:
+    if page > 1 and not stories.entries:
+        return visit.done(to=visit.url(page=None))
     return visit.render(template, stories=stories, queue=queue, page=page, say=Words(visit.language), **more)

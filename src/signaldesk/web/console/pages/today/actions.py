@@ -39,6 +39,8 @@ def pick(visit: Visiting) -> Response:
 @routes.post("/dismiss")
 def dismiss(visit: Visiting) -> Response:
     story = visit.form.parsed(_Story)
+    if visit.app.picks.opinion(story.date, story.number) == "pick":  # the button is not shown beside a pick
+        raise InputError(visit.t("picked_meanwhile", number=story.number))
     visit.app.picks.dismiss([story.number], None, story.date, undo=False)
     return _judged(visit, story, "was_dismissed")
 
