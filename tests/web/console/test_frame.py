@@ -113,7 +113,7 @@ def test_a_form_of_another_page_or_session_changes_nothing(desk, web):
 
 def test_a_form_sent_twice_at_once_runs_once(web, monkeypatch):
     calls, page = [], web.get(START)
-    monkeypatch.setattr("signaldesk.setup.first_steps.set_interests", lambda home, typed: calls.append(typed))
+    monkeypatch.setattr("signaldesk.setup.first_steps.set_interests", lambda home, typed, seen: calls.append(typed))
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda typed: page.submit(f"{START}/interests", interests=typed), "aaab"))
     web.get(START).submit(f"{START}/interests", interests="a")

@@ -51,7 +51,7 @@ def test_an_opml_file_and_interests(desk, web):
     assert [source.title for source in subscriptions.list_all(desk.app.db).sources] == ["周刊"]
 
     desk.write(desk.home.context, {"interest_keywords": [{"term": "Rust", "why": "work"}, "Go"], "mine": 1})
-    page.submit(f"{START}/interests", interests="Rust，数据库")
+    web.get(START).submit(f"{START}/interests", interests="Rust，数据库")
     kept = [{"term": "Rust", "why": "work"}, {"term": "数据库"}]
     assert json.loads(desk.home.context.read_bytes()) == {"interest_keywords": kept, "mine": 1}
     desk.write(desk.home.context, {"interest_keywords": "Rust"})
@@ -64,7 +64,7 @@ def test_a_key_is_tested_saved_and_never_read_back(desk, web, monkeypatch):
     key, action = "k#'\"\\$x=1", f"{START}/model"
     desk.home.env.write_bytes("# 我的设置\r\nset llm_api_key=old\r\nSIGNALDESK_LANGUAGE=en\r\n".encode("utf-16"))
     with FakeModel(key=key) as model, FakeModel() as other:
-        page = web.get(START).submit(action, url=f"{model.url}/v1", name=MODEL, key="wrong-key", status=503)
+        page = web.get(START).submit(action, url=f"{model.url}/v1", name=MODEL, key="wrong-key", status=422)
         assert page.fields(action)["name"] == MODEL and "wrong-key" not in page.html
         assert settings.from_file(desk.home)["LLM_API_KEY"] == "old"
 
