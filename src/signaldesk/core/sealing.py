@@ -3,8 +3,8 @@
 import base64
 import hashlib
 import secrets
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from filelock import FileLock
 
 from signaldesk.core.errors import InputError
@@ -12,12 +12,18 @@ from signaldesk.core.files import write_new
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 
+# It takes 7 MB, which a server that stores no secret is spared.
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
+
 
 def seal(home: Home, settings: Settings, secret: str) -> str:
     return _cipher(home, settings).encrypt(secret.encode()).decode()
 
 
 def unseal(home: Home, settings: Settings, sealed: str) -> str:
+    from cryptography.fernet import InvalidToken
+
     try:
         return _cipher(home, settings).decrypt(sealed).decode()
     except InvalidToken:
@@ -35,5 +41,7 @@ def secret_key(home: Home, settings: Settings) -> bytes:
         return home.secret_key.read_bytes().strip()
 
 
-def _cipher(home: Home, settings: Settings) -> Fernet:
+def _cipher(home: Home, settings: Settings) -> "Fernet":
+    from cryptography.fernet import Fernet
+
     return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key(home, settings)).digest()))

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from signaldesk.core.db import Json, metadata, now, upsert
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
+from signaldesk.core.sealing import seal, unseal
 from signaldesk.core.settings import ApiKey, FeishuApp, Settings, WebAddress
 
 integrations = sa.Table(
@@ -35,8 +36,6 @@ class Login(BaseModel):
 
 
 def save(conn: Connection, home: Home, settings: Settings, login: Login) -> None:
-    from signaldesk.core.sealing import seal
-
     row = {
         "config": {"app_id": login.app_id, "base_url": login.base_url},
         "sealed_secret": seal(home, settings, login.app_secret.get_secret_value()),
@@ -57,8 +56,6 @@ def source(conn: Connection, settings: Settings) -> Source | None:
 
 def load(conn: Connection, home: Home, settings: Settings) -> FeishuApp | None:
     if saved := conn.execute(_SAVED).first():
-        from signaldesk.core.sealing import unseal
-
         url = saved.config["base_url"] or settings.feishu_base_url
         return _app(url, saved.config["app_id"], unseal(home, settings, saved.sealed_secret))
     if settings.feishu_app_id and settings.feishu_app_secret:

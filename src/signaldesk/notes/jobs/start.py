@@ -15,6 +15,7 @@ from signaldesk.core import jobs
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
+from signaldesk.core.sealing import seal
 from signaldesk.core.settings import Settings
 from signaldesk.notes import writing
 from signaldesk.notes.choice import Override, models_for_notes
@@ -56,8 +57,6 @@ def prepare(
         asyncio.run(_check_address(override.llm_api_url, AllowList(settings.signaldesk_allow_hosts)))
     sealed = None
     if override != Override():
-        from signaldesk.core.sealing import seal
-
         home.create()
         sealed = seal(home, settings, override.model_dump_json())
     inputs = store.Inputs(

@@ -13,6 +13,7 @@ from signaldesk.core import lanes
 from signaldesk.core.errors import InputError, ServiceError, SignaldeskError
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
+from signaldesk.core.sealing import unseal
 from signaldesk.core.settings import Settings
 from signaldesk.core.tasks import for_each
 from signaldesk.knowledge import files as knowledge_files
@@ -47,8 +48,6 @@ async def execute(attempt: Attempt, home: Home, settings: Settings, providers: P
     inputs = store.Inputs.model_validate(attempt.inputs)
     override = Override()
     if inputs.sealed_override:
-        from signaldesk.core.sealing import unseal
-
         override = Override.model_validate_json(unseal(home, settings, inputs.sealed_override))
     models = models_for_notes(settings, override) if inputs.uses_model else []
     async with AsyncExitStack() as stack:
