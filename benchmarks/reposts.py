@@ -21,6 +21,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.timing import fresh_desk, seconds
+from signaldesk.core.settings import Settings
 from signaldesk.reader.reposts.comparison import compare
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages import reposts
@@ -72,24 +73,31 @@ def reader():
 
 
 def detection(groups):
-    print("| Repost | Found in one run | Found a run later | Chinese | Wrong merges |\n|---|--:|--:|--:|--:|")
+    print("| Repost | In one run | A run later | Chinese | In one feed | Chinese, in one feed | Wrong merges |")
+    print("|---" + "|--:" * 6 + "|")
     posts, total = groups["All"], Counter()
     chinese = [at for at, post in enumerate(posts) if post in groups["Chinese"]]
 
     def show(name, counts):
-        shares = (f"{counts[key] / counts[f'{key} made']:.1%}" for key in ("together", "later", "chinese"))
+        keys = "together", "later", "chinese", "one feed", "chinese, one feed"
+        shares = (f"{counts[key] / counts[f'{key} made']:.1%}" for key in keys)
         print(f"| {name} | {' | '.join(shares)} | {counts['wrong']} |", flush=True)
 
     for name, edit in EDITS.items():
         rng, counts, n = random.Random(name), Counter(), len(posts)
         originals = [(1 + at % 5, post) for at, post in enumerate(posts)]
         copies = [(6 + at % 5, edit(post, rng)) for at, post in enumerate(posts)]
-        for key, days in (("together", [originals + copies]), ("later", [originals, copies])):
+        one_feed = [(1, post) for _, post in originals + copies]  # as from an aggregator
+        for key, in_chinese, days in (
+            ("together", "chinese", [originals + copies]),
+            ("later", "chinese", [originals, copies]),
+            ("one feed", "chinese, one feed", [one_feed]),
+        ):
             with reader() as (run, _):
                 stands = [at for day in days for at in run(day)]
             found = {at for at in range(n) if stands[at] == stands[at + n]}
-            counts.update({key: len(found), f"{key} made": n, "chinese made": len(chinese)})
-            counts.update(chinese=len(found.intersection(chinese)))
+            counts.update({key: len(found), f"{key} made": n, f"{in_chinese} made": len(chinese)})
+            counts[in_chinese] += len(found.intersection(chinese))
             counts.update(wrong=sum(by % n != at % n for at, by in enumerate(stands)))
         show(name, counts)
         total.update(counts)
@@ -109,11 +117,15 @@ def traps(groups):
 
 
 def characters(groups, days):
-    print("\n| Texts | Items a day | Sent, median | Sent, worst day | Instructions' part |\n|---|--:|--:|--:|--:|")
-    for name, posts in groups.items():
+    print("\n| Texts | Items a day | Median day | Worst day | Days over 75% | Instructions' part |")
+    print("|---" + "|--:" * 5 + "|")
+    short = [post for post in groups["All"] if len(post.text) <= Settings.model_fields["llm_max_article_chars"].default]
+    kinds = [("Chinese", 35), ("English", 50), ("English", 70), ("All", 50), ("All", 100), ("None cut", 50)]
+    for name, size in kinds:
         shares, instructions = [], []
         for seed in range(days):
-            rng, size = random.Random(seed), round(len(posts) / 0.7)
+            rng = random.Random(seed)
+            posts = rng.sample(groups.get(name, short), size * 7 // 10)
             copies = [rng.choice(list(EDITS.values()))(post, rng) for post in rng.sample(posts, size // 5)]
             empty = [Post(f"Empty {at}", "") for at in range(size - len(posts) - len(copies))]
             with reader() as (run, model):
@@ -123,8 +135,8 @@ def characters(groups, days):
                 sent[message["role"]] += len(message["content"])
             shares.append(sent.total() / sum(len(post.text) for post in posts + copies))
             instructions.append(sent["system"] / sent.total())
-        row = f"{statistics.median(shares):.1%} | {max(shares):.1%} | {statistics.median(instructions):.0%}"
-        print(f"| {name} | {size} | {row} |", flush=True)
+        row = f"{statistics.median(shares):.1%} | {max(shares):.1%} | {sum(share > 0.75 for share in shares)} of {days}"
+        print(f"| {name} | {size} | {row} | {statistics.median(instructions):.0%} |", flush=True)
 
 
 def cost(sizes):
@@ -172,7 +184,7 @@ def _chinese(size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--days", type=int, default=5, help="days to build for each row of characters sent")
+    parser.add_argument("--days", type=int, default=40, help="days to build for each row of characters sent")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000], help="articles in the timed runs")
     parser.add_argument("--only", choices=["detection", "traps", "characters", "cost"])
     options = parser.parse_args()

@@ -68,6 +68,11 @@ UNKNOWN_FOOTER = (
     "海风起于青萍之末，愿每个赶路的人都有灯可依。",
     "Harbour Post: slow news for fast times, every weekday.",
 )
+GREETING = (
+    "早上好，今天想请你读一篇我们编辑部传看了两遍的文章。",
+    "Hello again from the quay, where two of us picked one long read for your commute.",
+)
+_NEGATION = re.compile(r"(?i)\b(?:not|never|cannot)\b|n['’]t|[不未没无]")
 _WIDE = str.maketrans(",.?!:;()\"'0123456789", "，。？！：；（）”’０１２３４５６７８９")
 _NARROW = str.maketrans("，。？！：；（）“”、", ',.?!:;()"",')
 
@@ -80,6 +85,10 @@ def retitled(post, rng):
 
 def framed(post, rng):
     return post.with_lines(post.pick(*HEADER), post.text, post.pick(*rng.choice([FOOTER, UNKNOWN_FOOTER])))
+
+
+def greeted(post, rng):
+    return post.with_lines(post.pick(*GREETING), post.text, post.pick(*UNKNOWN_FOOTER))
 
 
 def buried(post, rng):
@@ -105,9 +114,13 @@ def reordered(post, rng):
 
 
 def reworded(post, rng):
-    """One word in forty is another."""
+    """One word in forty is another. A "not" stays, since without it the text would say something else."""
     pieces = re.split(post.pick(r"([一-鿿]{2})", r"([^\W\d]{3,})"), post.text)
-    words = range(1, len(pieces), 2)
+    words = [
+        at
+        for at in range(1, len(pieces), 2)
+        if not _NEGATION.search(pieces[at - 1][-1:] + pieces[at] + pieces[at + 1][:2])
+    ]
     for at in rng.sample(words, -(-len(words) // 40)):
         pieces[at] = rng.choice(post.pick(["相关", "目前", "进行", "其实"], ["notably", "stated", "several", "indeed"]))
     return post._replace(text="".join(pieces))
@@ -129,6 +142,8 @@ def _in_turn(*edits):
 EDITS = {
     "another headline": retitled,
     "header and footer": framed,
+    "a greeting and a slogan": greeted,
+    "words changed": reworded,
     "another headline, long boilerplate": _in_turn(retitled, buried),
     "another headline, paragraphs dropped": _in_turn(retitled, thinned),
     "another headline, cut short, footer": _in_turn(retitled, cut_short, framed),
@@ -160,6 +175,9 @@ def look_alikes(a, b, c):
         title = pick(f"{city}出行提示", f"Travel advice for {city}")
         return Post(title, pick(f"以下是{city}的情况。\n{c.text}", f"This is how things stand in {city}.\n{c.text}"))
 
+    def edition(title, line):
+        return Post(title, f"{c.text[:half]}\n{line}\n{c.text[half:]}")
+
     remark = pick(
         "这篇报道漏掉了最要紧的一点：谁来付钱。过去十年类似的计划出现过好几次，每次都停在预算这一关，这回也看不出有什么不同。",
         "The report misses the point that matters most, which is who pays. Plans like it have come up several times in "
@@ -171,6 +189,20 @@ def look_alikes(a, b, c):
             for n, own in ((12, a), (13, b))
         ],
         "two releases": [release("2.4.0", a), release("2.4.1", b)],
+        "a beta and its release": [
+            edition(
+                pick(f"青禾 3.0 {stage}发布", f"Oakmere 3.0 {stage}released"),
+                pick(f"青禾 3.0 {stage}今天可以下载了。", f"Oakmere 3.0 {stage}can be downloaded today."),
+            )
+            for stage in ("", pick("测试版", "beta "))
+        ],
+        "opposite outcomes": [
+            edition(
+                c.title, pick(f"委员会最后{word}通过这项提案。", f"In the end the plan was {word}passed by the board.")
+            )
+            for word in ("", pick("没有", "not "))
+        ],
+        "a retraction": [c, Post(pick("撤稿：", "Retracted: ") + c.title, c.text)],
         "a daily report": [report(3, 612), report(4, 615)],
         "a template with one name": [forecast(city) for city in pick(("杭州", "成都"), ("Lisbon", "Oslo"))],
         "short articles under boilerplate": [Post(x.title, f"{_opening(x, 30)}\n{footer}") for x in (a, b)],

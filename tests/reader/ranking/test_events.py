@@ -95,3 +95,25 @@ def test_comparisons_grow_linearly_even_when_everything_is_alike(monkeypatch):
     one = two_reports()[0]
     group([candidate(one.title, summary=one.summary) for _ in range(300)])
     assert 300 < len(compared) <= 6 * 300
+
+
+@pytest.mark.parametrize(
+    ("titles", "summary"),
+    [
+        (
+            ("云杉发布 Lark-7 模型", "云杉推出 Lark-7 模型", "云杉暂停 Lark-7 模型"),
+            "云杉的 Lark-7 模型有 90 万上下文。",
+        ),
+        (
+            ("Spruce launches the Lark-7 bike", "Spruce unveils the Lark-7 bike", "Spruce recalls the Lark-7 bike"),
+            "Spruce launches, unveils or recalls the Lark-7 bike, which goes 90 km on a charge.",
+        ),
+    ],
+)
+def test_a_reversal_is_another_event(titles, summary):
+    launch, again, reversal = (
+        candidate(title, summary=f"{summary} {' '.join(titles)}", keywords=["Lark-7"]) for title in titles
+    )
+    assert together(launch, again)
+    assert not together(launch, reversal)
+    assert together(reversal, candidate(reversal.title, summary=reversal.summary, keywords=["Lark-7"]))

@@ -94,6 +94,8 @@ def test_dates_and_counters_in_a_header_are_not_figures_of_the_article():
 def test_a_recurring_post_with_a_new_entry_or_other_words():
     log = Post("Changelog", BACKUP.text)
     assert not are_one(log, log.with_lines("2.1: restores can be resumed", log.text), feeds=1)
+    assert not are_one(log, log.with_lines("Version two: restores can be resumed", log.text), feeds=1)
+    assert not are_one(log, log.with_lines("第二版：恢复可以续传了", log.text), feeds=1)
     assert not are_one(log, log._replace(text=log.text.replace("calm", "stormy")), feeds=1)
     assert are_one(log, log.with_lines(log.text, "Subscribe to our newsletter."), feeds=1)
 
@@ -133,3 +135,79 @@ def test_a_site_fills_a_template_with_words_alone():
         for role, word in (("Clerk", "junior"), ("Manager", "senior"))
     )
     assert not are_one(a, b, feeds=1)
+
+
+def _with(post, title, line):
+    return Post(title, "\n".join([*post.lines[:2], line, *post.lines[2:]]))
+
+
+@pytest.mark.parametrize("feeds", [1, 2])
+@pytest.mark.parametrize("stage", ["alpha", "Beta", "RC", "-rc1", "preview", "LTS", "测试版", "正式版"])
+def test_a_stage_is_part_of_a_version_in_the_headline_or_the_text(stage, feeds):
+    staged = f"Quillon 5.0 {stage}"
+    assert not are_one(Post(f"{staged} released", BACKUP.text), Post("Quillon 5.0 is out", BACKUP.text), feeds=feeds)
+    texts = (
+        _with(BACKUP, "Quillon", f"You can now get {name} from the usual place.") for name in (staged, "Quillon 5.0")
+    )
+    assert not are_one(*texts, feeds=feeds)
+    assert are_one(Post(f"{staged} released", BACKUP.text), Post(f"Repost: {staged} released", BACKUP.text))
+
+
+@pytest.mark.parametrize("feeds", [1, 2])
+@pytest.mark.parametrize(
+    ("titles", "words"),
+    [
+        (("Archive raises its fees", "Archive lowers its fees"), ("raised", "lowered")),
+        (("Archive raises its fees", "Archive lowers its fees"), ("raised", "brought down")),
+        (("Archive fees", "Archive fees"), ("approved", "rejected")),
+        (("Archive fees", "Archive fees"), ("did raise", "didn't raise")),
+        (("Archive fees", "Archive fees"), ("has raised", "has not raised")),
+        (("Archive will charge fees", "Archive will not charge fees"), ("weighed", "weighed")),
+        (("档案馆收费方案获通过", "档案馆收费方案未获通过"), ("weighed", "weighed")),
+    ],
+)
+def test_opposite_news_in_the_same_words(titles, words, feeds):
+    a, b = (
+        _with(BACKUP, title, f"After some talk the board {word} the fees for outside readers.")
+        for title, word in zip(titles, words, strict=True)
+    )
+    assert not are_one(a, b, feeds=feeds)
+
+
+@pytest.mark.parametrize("cue", ["Retracted: ", "Correction: ", "【更正】", "撤稿：", "辟谣｜"])
+def test_a_correction_is_news_in_the_headline_or_the_text(cue):
+    post = CHINESE[0] if not cue.isascii() else FERRY
+    note = cue + post.pick("此前的说法有误。", "we had this wrong.")
+    assert not are_one(post, post._replace(title=cue + post.title))
+    assert not are_one(post, post.with_lines(note, post.text))
+    assert not are_one(post, post.with_lines(post.text, note))
+
+
+def test_releases_known_by_a_code_name():
+    a, b = (
+        Post(f"Quillon {name} is out", f"{BACKUP.lines[0]}\nIt adds {change}.\n{BACKUP.lines[1]}")
+        for name, change in (("Heron", "faster exports"), ("Ibis", "sealed archives"))
+    )
+    assert not are_one(a, b)
+
+
+def test_words_that_only_look_like_a_turn():
+    post = CHINESE[0]
+    assert are_one(post, post.with_lines(post.text, "本文如有错漏，请联系我们更正或删除。"))
+    assert are_one(
+        *(_with(post, post.title, f"馆里的人手很紧，{word}大家都愿意多留一会儿。") for word in ("但是", "不过"))
+    )
+
+
+@each_language
+@pytest.mark.parametrize("edit", ["a greeting and a slogan", "header and footer", "words changed"])
+def test_an_aggregator_brings_an_article_and_its_repost(posts, edit):
+    post = posts[0].with_lines(posts[0].text, posts[1].text)
+    assert are_one(post, EDITS[edit](post, random.Random(0)), feeds=1)
+
+
+def test_an_abridged_copy_may_end_in_a_slogan_but_a_template_may_not_end_in_its_news():
+    whole, slogan = FERRY.with_lines(FERRY.text, BAKERY.lines[0]), "Quayside Notes: good reading for people who wait."
+    whole = whole._replace(title=" ".join(FERRY.lines[1].split()[:8]))
+    assert are_one(whole, whole.with_lines(FERRY.text, slogan), feeds=1)
+    assert not are_one(Post("Notice", whole.text), Post("Notice", f"{FERRY.text}\n{slogan}"), feeds=1)

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from signaldesk.reader.reposts.store import fingerprint_keys, fingerprints
 from signaldesk.worker.executor import Executor
 from tests.articles import CHINESE, ENGLISH
-from tests.fakes.model import SUMMARY, error
-from tests.reposting import buried, framed
+from tests.fakes.model import SUMMARY, completion, error
+from tests.reposting import Post, buried, framed
 from tests.samples import rule
 
 pytestmark = pytest.mark.usefixtures("each_database")
@@ -175,3 +175,34 @@ def test_two_runs_at_once_deliver_a_story_once(desk, freshrss, model, add):
     results = list(map(desk.result, ids))
     assert sorted(outcome for result in results for outcome in result.outcomes.values()) == ["duplicate", "keep"]
     assert (sum(len(result.titles) for result in results), freshrss.unread) == (1, [])
+
+
+@pytest.mark.parametrize("one_address", [True, False])
+def test_a_story_that_went_out_unsummarised_hides_no_copy(desk, model, add, one_address):
+    fields = {"url": "https://site.invalid/a"} if one_address else {}
+    model.script = lambda text, body: completion("no json") if text.startswith(POST.title) else None
+    add(POST, feed=1, **fields)
+    add(CHINESE[1], feed=1)
+    assert desk.consume(max_retries=0).candidate(POST.title).error
+    model.script = lambda text, body: None
+    add(POST, feed=2, **fields)
+    assert desk.consume().candidate(POST.title).summary == SUMMARY["summary"]
+    add(POST, feed=3, **fields)
+    assert desk.consume().outcomes == {POST.title: "duplicate"}
+
+
+def test_a_day_of_middling_articles_sends_under_three_quarters_of_its_text(desk, model, add):
+    rng = random.Random(0)
+
+    def written(size):
+        sentences = ("".join(chr(0x5000 + rng.randrange(3000)) for _ in range(49)) for _ in range(size // 50))
+        return Post(f"长{size}字的文章", "。\n".join(sentences))
+
+    posts = [written(size) for size in (1500, 2500, 3000, 4000, 5000, 6000, 7000)]
+    day = [*posts, *(framed(post, rng) for post in posts[1:3]), Post("空", "")]
+    for feed, post in enumerate(day, 1):
+        add(post, feed=feed, url="")
+    desk.consume()
+    sent = sum(len(message["content"]) for call in model.calls for message in call["messages"])
+    assert len(model.calls) == len(posts)
+    assert sent < 0.75 * sum(len(post.text) for post in day)

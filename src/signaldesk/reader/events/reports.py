@@ -8,6 +8,7 @@ from itertools import chain
 
 from signaldesk.core.text import CJK, fold, word_count
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
+from signaldesk.reader.reposts import turns
 from signaldesk.reader.wording import terms
 
 _SECONDS_APART = 3 * 86_400
@@ -54,6 +55,7 @@ class Report:
             # What one outlet says twice is a follow-up, a series or a template.
             self._outlet == other._outlet
             or not self._is_news_with(other)
+            or self._turn != other._turn
             or self._numbers_clash(other)
             or (self._has_own_subject(other) and other._has_own_subject(self))
             or self._fills_template_of(other)
@@ -94,6 +96,11 @@ class Report:
     @cached_property
     def title(self) -> set[str]:
         return set(terms(self.candidate.title))
+
+    @cached_property
+    def _turn(self) -> bool:
+        """A launch and its suspension share every name and figure."""
+        return turns.is_reversal(self.candidate.title)
 
     @cached_property
     def _outlet(self) -> tuple[str, str]:

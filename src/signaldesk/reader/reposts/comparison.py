@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from signaldesk.reader.models import Item, QualityFlags
+from signaldesk.reader.reposts import turns
 from signaldesk.reader.reposts.overlap import Overlap, Side, figures_differ, overlap
-from signaldesk.reader.reposts.wording import Headline, Text, figure, length
+from signaldesk.reader.reposts.wording import Headline, Text, Words, figure, length, stems
 from signaldesk.reader.sources.items import address
 
 _LEAST_IF_NAMED = 10  # by both headlines, or by one that the text bears out
@@ -17,6 +18,7 @@ _LEAST = 20
 _PHRASE = 5
 _SENTENCE = 15
 _SHORT_ARTICLE = 100
+_LONGEST_NOTICE = 150
 _LONGEST_BOILERPLATE = 300
 
 
@@ -62,7 +64,7 @@ class Likeness:
 def compare(a: Copy, b: Copy) -> Likeness | None:
     """None unless they are copies of one article."""
     is_known = a.story is not None and a.story == b.story and a.feed != b.feed
-    if not is_known and _numbered_apart(a.headline, b.headline):
+    if not is_known and (_numbered_apart(a.headline, b.headline) or _turned(a.headline, b.headline)):
         return None
     both = overlap(a.text, b.text)
     if not is_known and why_apart(a, b, both):
@@ -83,6 +85,15 @@ def _numbered_apart(a: Headline, b: Headline) -> bool:
     return bool(here - there and there - here) and _are_of_a_pattern(a, b)
 
 
+def _turned(a: Headline, b: Headline) -> bool:
+    """An article and its retraction, 3.0 beta and 3.0, approved and not approved."""
+    if bool(turns.found("corrections", a.spaced)) != bool(turns.found("corrections", b.spaced)):
+        return True
+    if turns.stages_differ(a.spaced, b.spaced):
+        return _are_of_a_pattern(a, b) or not set(a.figures).isdisjoint(b.figures)
+    return len(a.shape & b.shape) >= max(len(a.shape), len(b.shape)) / 2 and turns.differ(a.spaced, b.spaced)
+
+
 def _are_of_a_pattern(a: Headline, b: Headline) -> bool:
     return len(a.shape & b.shape) >= 0.6 * min(len(a.shape), len(b.shape))
 
@@ -99,14 +110,18 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
         return "too little is shared"
     if figures_differ(both, strict=one_source):
         return "their figures differ"
+    if any(turns.differ(*edit) for edit in both.edits) or _corrects(a, b) or _corrects(b, a):
+        return "one turns what the other says"
     if changed > shared / 10 or any(min(map(length, pair)) > max(_SENTENCE, shared / 20) for pair in both.replaced):
         return "too much is reworded"
     # A site surrounds all its articles alike, so there what differs is the article.
-    if parts.own > shared / 4 or (one_source and max(parts.own, both.displaced) > _PHRASE):
+    own = parts.own - (length(parts.tail) if _is_signed_off(parts, its) and _share_the_article(a, b) else 0)
+    if parts.own > shared / 4 or (one_source and max(own, both.displaced) > _PHRASE):
         return "each has text of its own"
     if _fill_a_template(a, b, both) or (_names_its_own(a, b, one_source) and _names_its_own(b, a, one_source)):
         return "each headline names what the other lacks"
-    if one_source and _recurs(a.headline, b.headline, both, changed):
+    is_reworded_notice = changed and shared <= _LONGEST_NOTICE and not one_name
+    if (one_source or is_reworded_notice) and _recurs(a, b, both, changed):
         return "they are editions of a recurring post"
     if one_name:
         return None
@@ -119,22 +134,56 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
     return "one quotes the other" if _quotes(whole, its, part, parts) else None
 
 
+def _corrects(one: Copy, other: Copy) -> bool:
+    """It opens with a correction, or a line is labelled as one. Many a footer merely invites them."""
+    starts = (
+        word
+        for line in one.text.lines
+        for word in one.text.words[line.start : line.start + _PHRASE if line.start else line.end]
+    )
+    cues = set(turns.found("corrections", " ".join(starts)))
+    return bool(cues and cues - set(turns.found("corrections", other.text.spaced)))
+
+
+def _share_the_article(a: Copy, b: Copy) -> bool:
+    """A full headline is about the shared text, which is thus no template."""
+    return any(length(one.headline.core) >= _PHRASE and _support(one, by) > 1 / 2 for one, by in ((a, b), (b, a)))
+
+
+def _is_signed_off(shorter: Side, longer: Side) -> bool:
+    """An abridged copy ends in a slogan."""
+    return shorter.shared > _SHORT_ARTICLE and length(shorter.tail) <= _SENTENCE < longer.own
+
+
 def _have_one_name(a: Copy, b: Copy) -> bool:
     same_headline = a.headline.core == b.headline.core and a.headline.framing == b.headline.framing
     return same_headline or (bool(a.address) and a.address == b.address)
 
 
-def _recurs(a: Headline, b: Headline, both: Overlap, changed: float) -> bool:
-    """Under like headlines, one has a dated or numbered entry on top, or is reworded beyond a slip of the pen."""
-    is_topped = any(figure(word) for side in both.sides for word in side.lead)
-    slips = 0 if a.shape - b.shape and b.shape - a.shape else max(0, both.shared - _SHORT_ARTICLE) / 50
-    return _are_of_a_pattern(a, b) and (is_topped or changed > slips)
+def _recurs(a: Copy, b: Copy, both: Overlap, changed: float) -> bool:
+    """Under like headlines, one has a dated or numbered entry on top, or is reworded more than an editor would."""
+    if not _are_of_a_pattern(a.headline, b.headline):
+        return False
+    if a.headline.shape - b.headline.shape and b.headline.shape - a.headline.shape:
+        allowed = 0.0
+    elif both.shared > _LONGEST_NOTICE and min(length(one.headline.core) for one in (a, b)) >= _PHRASE:
+        allowed = both.shared / 20  # an article, not a notice or a column's standing name
+    else:
+        allowed = max(0, both.shared - _SHORT_ARTICLE) / 50
+    return changed > allowed or any(_is_an_entry(side.lead) for side in both.sides)
+
+
+def _is_an_entry(lead: Words) -> bool:
+    """Any greeting has a "one" or a 一 somewhere, so a number in words counts only at the start."""
+    return any(figure(word) and (at < 3 or word.isdigit() or word.endswith("day")) for at, word in enumerate(lead))
 
 
 def _fill_a_template(a: Copy, b: Copy, both: Overlap) -> bool:
     """The texts differ in the very words in which the headlines do."""
-    here, there = set(a.headline.words) - set(b.headline.words), set(b.headline.words) - set(a.headline.words)
-    return any(x and y and here.issuperset(x) and there.issuperset(y) for x, y in both.reworded)
+    ours, theirs = stems(a.headline.words), stems(b.headline.words)
+    # Under headlines of one pattern, one side is enough: "rejects" may be "turned down" in the text.
+    enough = any if _are_of_a_pattern(a.headline, b.headline) and ours - theirs and theirs - ours else all
+    return any(enough((stems(x) <= ours - theirs, stems(y) <= theirs - ours)) for x, y in both.reworded if x and y)
 
 
 def _names_its_own(one: Copy, other: Copy, in_notices: bool) -> bool:
@@ -173,7 +222,10 @@ def _quotes(whole: Copy, its: Side, part: Copy, parts: Side) -> bool:
     own, shared = its.own, max(its.shared, parts.shared)
     if own <= _SENTENCE:
         return False
-    if its.quoted - parts.quoted > shared / 2 or _is_about_its_own(whole, part):
+    if its.quoted - parts.quoted > shared / 2:
+        return True
+    # What quotes an article begins or ends in its own words. Paragraphs missing from the middle were dropped.
+    if (its.lead or its.tail or own > shared / 2) and _is_about_its_own(whole, part):
         return True
     is_its_subject, has_lead = _support(whole, part) > 1 / 2, length(its.lead) > _PHRASE
     if whole.headline.framing - part.headline.framing and (has_lead or not is_its_subject or own > shared / 2):

@@ -40,6 +40,11 @@ class Side:
             lead, end = lead + words, gap[1]
         return lead
 
+    @property
+    def tail(self) -> Words:
+        """Its own words after the shared ones."""
+        return next((words for gap, words in self.gaps.items() if gap[1] == len(self.text.words)), [])
+
 
 @dataclass
 class Overlap:
@@ -47,6 +52,8 @@ class Overlap:
     # What each has where the other has something else: a few words, or a passage between shared ones.
     reworded: list[tuple[Words, Words]] = field(default_factory=list)
     replaced: list[tuple[Words, Words]] = field(default_factory=list)
+    # Each small edit as both have it, with two words on either side.
+    edits: list[tuple[str, str]] = field(default_factory=list)
     displaced: float = 0  # the most words, boilerplate too, by which each differs in one place before the end
 
     @property
@@ -62,7 +69,9 @@ def overlap(a: Text, b: Text) -> Overlap:
     runs_a, runs_b = _runs(a.words), _runs(b.words)
     one, other = _side(a, runs_a, b, set(runs_b)), _side(b, runs_b, a, set(runs_a))
     result = Overlap((one, other))
-    for gap_a, gap_b in _facing(one, other):
+    facing = list(_facing(one, other))
+    result.edits = list(_edits(one, other, facing))
+    for gap_a, gap_b in facing:
         x, y = a.words[slice(*gap_a)], b.words[slice(*gap_b)]
         if min(len(x), len(y)) > _FEW and gap_a[1] < len(a.words) and gap_b[1] < len(b.words):
             result.displaced = max(result.displaced, min(length(_less(x, y)), length(_less(y, x))))
@@ -82,6 +91,24 @@ def overlap(a: Text, b: Text) -> Overlap:
             other.shared += length(there) - length(y)
             one.gaps[gap_a], other.gaps[gap_b] = x[len(y) :], y[len(x) :]
     return result
+
+
+def _edits(one: Side, other: Side, facing: list[tuple[Span, Span]]) -> Iterator[tuple[str, str]]:
+    def around(side: Side, start: int, end: int) -> tuple[str, str]:
+        """With the gap's words, and without."""
+        words = side.text.words
+        before, after = words[max(0, start - 2) : start], words[end : end + 2]
+        return " ".join(before + words[start:end] + after), " ".join(before + after)
+
+    for here, there in facing:
+        fewer, more = sorted((here[1] - here[0], there[1] - there[0]))
+        if one.gaps[here] and other.gaps[there] and more <= min(fewer + _FEW, 3 * _RUN):
+            yield around(one, *here)[0], around(other, *there)[0]
+    for at, side in enumerate((one, other)):
+        faced, lines = {pair[at] for pair in facing}, {(line.start, line.end) for line in side.text.lines}
+        for start, end in side.gaps.keys() - faced - lines:
+            if side.gaps[start, end] and end - start <= _FEW:
+                yield around(side, start, end)
 
 
 def _runs(words: Words) -> list[tuple[str, ...]]:

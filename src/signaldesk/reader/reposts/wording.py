@@ -8,6 +8,8 @@ from importlib.resources import files
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import Stemmer
+
 from signaldesk.core.text import CJK, fold, has_cjk, sentences
 
 Words = list[str]
@@ -21,7 +23,7 @@ _WORDS_A_CUE_COVERS = 40
 _LINK_WORDS = 16
 _TITLE_PARTS = re.compile(r" [-–—] |[|_丨【】\[\]]|^\w{1,10}[:!]")
 _TITLE_FIGURE = re.compile(
-    r"\d+(?:\.\d+)*(?:-?(?:alpha|beta|rc))?|(?<=\()[上中下续](?=\))|[上中下续](?=[篇集]|$)"
+    r"\d+(?:\.\d+)*|(?<=\()[上中下续](?=\))|[上中下续](?=[篇集]|$)"
     r"|(?<=part )[a-z]+|(?<=[周期])[日天]"
 )
 
@@ -65,6 +67,10 @@ def figure(word: str) -> str:
     return word if word.isdigit() else _cues().figures.get(word, "")
 
 
+def stems(words: Words) -> set[str]:
+    return set(Stemmer.Stemmer("english", 0).stemWords(words))
+
+
 def _terms(words: Words) -> set[str]:
     pairs = {f" {a} {b} " for a, b in pairwise(words) if has_cjk(a) and has_cjk(b)}
     return pairs | {f" {word} " for word in words if not (pairs and has_cjk(word))}
@@ -74,6 +80,7 @@ class Headline:
     def __init__(self, title: str) -> None:
         folded = fold(title)
         self.words = _words(folded)
+        self.spaced = _spaced(self.words)
         # The longest part is the headline proper; a site's name or a tag may stand beside it.
         self.core = max(map(_words, _TITLE_PARTS.split(folded)), key=len)
         rest = _words(_TITLE_FIGURE.sub(" ", folded))
@@ -92,7 +99,7 @@ class Headline:
 
     @cached_property
     def framing(self) -> set[str]:
-        return {cue for cue in _cues().framing if cue in _spaced(self.words)} | ({"re"} & set(self.words[:1]))
+        return {cue for cue in _cues().framing if cue in self.spaced} | ({"re"} & set(self.words[:1]))
 
 
 @dataclass(frozen=True)

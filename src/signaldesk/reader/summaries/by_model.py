@@ -23,10 +23,10 @@ _CONTROL = (
     "compare their checksums with the originals, and raise an alert when they differ."
 )
 _FORMAT = (
-    'Reply with one json object: {"summary":"2-3 sentences","highlights":["3-5 points"],'
+    'Reply in json: {"summary":"2-3 sentences","highlights":["3-5 points"],'
     '"keywords":["3-8 specific terms"],"topics":["1-4 broad subjects"],'
     f'"category":"one of {"|".join(get_args(Category))}",'
-    '"worth_keeping":true if still useful in a month else false,"reason":"why, in one sentence"}'
+    '"worth_keeping":true if useful in a month else false,"reason":"why, 1 sentence"}'
 )
 # Asked to write English, models translate the categories too.
 _CATEGORY_STEMS = {

@@ -10,7 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.core.db import batches
 from signaldesk.reader.filtering import judge, needs_summary
+from signaldesk.reader.ledger import ledger
 from signaldesk.reader.models import Article, Summarized
 from signaldesk.reader.reposts import store as memory
 from signaldesk.reader.reposts.comparison import Copy, adds_much, compare
@@ -158,4 +160,9 @@ def remember(conn: Connection, run: Run) -> None:
     made = {position: one for position, one in memory.held(conn, run.id).items() if position in stands_at}
     late = _delivered_before(run, _Articles(lambda: nullcontext(conn)), made, store.get(conn, run.id).created_at)
     duplicates.mark(conn, run.id, {stands_at[position]: mark for position, mark in late.items()})
-    memory.remember(conn, run.id, made.keys() - late.keys())
+    # A story that went out with an error has yet to be summarised, so neither its text nor its address hides a copy.
+    has_error = c.summarized["error"].as_string().is_not(None)
+    failed = dict(conn.execute(sa.select(c.position, c.item_id).where(c.run_id == run.id, has_error)).all())
+    memory.remember(conn, run.id, {at for at in made.keys() - late.keys() if stands_at[at] not in failed})
+    for batch in batches(list(failed.values())):
+        conn.execute(ledger.update().where(ledger.c.run_id == run.id, ledger.c.item_id.in_(batch)).values(story=None))
