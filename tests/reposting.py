@@ -119,7 +119,7 @@ def reworded(post, rng):
     words = [
         at
         for at in range(1, len(pieces), 2)
-        if not _NEGATION.search(pieces[at - 1][-1:] + pieces[at] + pieces[at + 1][:2])
+        if not _NEGATION.search("".join(pieces[max(0, at - 2) : at])[-1:] + pieces[at] + pieces[at + 1][:2])
     ]
     for at in rng.sample(words, -(-len(words) // 40)):
         pieces[at] = rng.choice(post.pick(["相关", "目前", "进行", "其实"], ["notably", "stated", "several", "indeed"]))

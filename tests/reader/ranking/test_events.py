@@ -69,6 +69,11 @@ def test_a_release_is_an_event_in_any_category_but_a_guide_to_it_is_not():
     assert not together(one, other.model_copy(update={"title": "Tidepool 4.2 向量索引上手"}))
 
 
+def test_a_beta_is_not_the_release():
+    one, other = two_reports("db4")
+    assert not together(one, other.model_copy(update={"title": other.title.replace("4.2", "4.2 Beta")}))
+
+
 def test_a_vague_report_does_not_join_two_versions():
     one, other = two_reports("db4")
     vague = candidate("Tidepool 发布：支持向量索引", summary=one.summary, keywords=one.keywords)

@@ -191,6 +191,12 @@ def test_releases_known_by_a_code_name():
     assert not are_one(a, b)
 
 
+def test_an_article_run_into_its_header_is_not_boilerplate():
+    header, slogan = "Subscribe to our newsletter, follow us, share this, click here.", BACKUP.lines[0]
+    a = Post("Worth a read", f"{' '.join([header, header, *FERRY.lines])}\n{slogan}")
+    assert not are_one(a, Post(a.title, f"{BAKERY.text}\n{slogan}"))
+
+
 def test_words_that_only_look_like_a_turn():
     post = CHINESE[0]
     assert are_one(post, post.with_lines(post.text, "本文如有错漏，请联系我们更正或删除。"))

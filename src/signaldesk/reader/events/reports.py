@@ -98,9 +98,9 @@ class Report:
         return set(terms(self.candidate.title))
 
     @cached_property
-    def _turn(self) -> bool:
-        """A launch and its suspension share every name and figure."""
-        return turns.is_reversal(self.candidate.title)
+    def _turn(self) -> tuple[bool, set[str]]:
+        """A launch shares every name and figure with its suspension, and with its beta."""
+        return turns.is_reversal(self.candidate.title), set(turns.found("stages", self.candidate.title))
 
     @cached_property
     def _outlet(self) -> tuple[str, str]:

@@ -118,6 +118,9 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
     own = parts.own - (length(parts.tail) if _is_signed_off(parts, its) and _share_the_article(a, b) else 0)
     if parts.own > shared / 4 or (one_source and max(own, both.displaced) > _PHRASE):
         return "each has text of its own"
+    # Cues can make a whole article pass for boilerplate, as when it is one paragraph with its header.
+    if min(side.unshared for side in both.sides) > max(_SHORT_ARTICLE, 2 * shared):
+        return "each is mostly something else"
     if _fill_a_template(a, b, both) or (_names_its_own(a, b, one_source) and _names_its_own(b, a, one_source)):
         return "each headline names what the other lacks"
     is_reworded_notice = changed and shared <= _LONGEST_NOTICE and not one_name
@@ -181,8 +184,9 @@ def _is_an_entry(lead: Words) -> bool:
 def _fill_a_template(a: Copy, b: Copy, both: Overlap) -> bool:
     """The texts differ in the very words in which the headlines do."""
     ours, theirs = stems(a.headline.words), stems(b.headline.words)
-    # Under headlines of one pattern, one side is enough: "rejects" may be "turned down" in the text.
-    enough = any if _are_of_a_pattern(a.headline, b.headline) and ours - theirs and theirs - ours else all
+    # In a notice, or under like headlines, one side is enough: "rejects" may be "turned down" in the text.
+    is_suspect = both.shared <= _SHORT_ARTICLE or _are_of_a_pattern(a.headline, b.headline)
+    enough = any if is_suspect and ours - theirs and theirs - ours else all
     return any(enough((stems(x) <= ours - theirs, stems(y) <= theirs - ours)) for x, y in both.reworded if x and y)
 
 

@@ -30,6 +30,11 @@ class Side:
         return sum(map(length, self.gaps.values()))
 
     @property
+    def unshared(self) -> float:
+        """Its own words, boilerplate included."""
+        return length(self.text.words) - self.shared - self.shared_boilerplate
+
+    @property
     def lead(self) -> Words:
         """Its own words before the shared ones. Shared boilerplate, or a shared name, does not end it."""
         lead: Words = []
