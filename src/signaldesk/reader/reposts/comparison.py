@@ -119,7 +119,7 @@ def why_apart(a: Copy, b: Copy, both: Overlap) -> str | None:
     if parts.own > shared / 4 or (one_source and max(own, both.displaced) > _PHRASE):
         return "each has text of its own"
     # Cues can make a whole article pass for boilerplate, as when it is one paragraph with its header.
-    if min(side.unshared for side in both.sides) > max(_SHORT_ARTICLE, 2 * shared):
+    if all(side.unshared > max(_SHORT_ARTICLE, 2 * side.shared) for side in both.sides):
         return "each is mostly something else"
     if _fill_a_template(a, b, both) or (_names_its_own(a, b, one_source) and _names_its_own(b, a, one_source)):
         return "each headline names what the other lacks"
