@@ -69,6 +69,11 @@ def test_a_release_is_an_event_in_any_category_but_a_guide_to_it_is_not():
     assert not together(one, other.model_copy(update={"title": "Tidepool 4.2 向量索引上手"}))
 
 
+def test_a_beta_is_not_the_release():
+    one, other = two_reports("db4")
+    assert not together(one, other.model_copy(update={"title": other.title.replace("4.2", "4.2 Beta")}))
+
+
 def test_a_vague_report_does_not_join_two_versions():
     one, other = two_reports("db4")
     vague = candidate("Tidepool 发布：支持向量索引", summary=one.summary, keywords=one.keywords)
@@ -95,3 +100,25 @@ def test_comparisons_grow_linearly_even_when_everything_is_alike(monkeypatch):
     one = two_reports()[0]
     group([candidate(one.title, summary=one.summary) for _ in range(300)])
     assert 300 < len(compared) <= 6 * 300
+
+
+@pytest.mark.parametrize(
+    ("titles", "summary"),
+    [
+        (
+            ("云杉发布 Lark-7 模型", "云杉推出 Lark-7 模型", "云杉暂停 Lark-7 模型"),
+            "云杉的 Lark-7 模型有 90 万上下文。",
+        ),
+        (
+            ("Spruce launches the Lark-7 bike", "Spruce unveils the Lark-7 bike", "Spruce recalls the Lark-7 bike"),
+            "Spruce launches, unveils or recalls the Lark-7 bike, which goes 90 km on a charge.",
+        ),
+    ],
+)
+def test_a_reversal_is_another_event(titles, summary):
+    launch, again, reversal = (
+        candidate(title, summary=f"{summary} {' '.join(titles)}", keywords=["Lark-7"]) for title in titles
+    )
+    assert together(launch, again)
+    assert not together(launch, reversal)
+    assert together(reversal, candidate(reversal.title, summary=reversal.summary, keywords=["Lark-7"]))
