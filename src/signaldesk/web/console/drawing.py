@@ -1,5 +1,6 @@
 """Templates, words and static files."""
 
+import gc
 import hashlib
 import re
 from dataclasses import dataclass
@@ -86,3 +87,5 @@ def warm_up() -> None:
         templates().get_template(name)
     for words in _FOLDER.glob("**/words.toml"):
         catalogue(".".join([FRAME, *words.parent.relative_to(_FOLDER).parts]))
+    gc.collect()
+    gc.freeze()  # or each full collection would walk them, and hold up a page or an acknowledgement
