@@ -103,7 +103,7 @@ class Settings(BaseModel):
     openai_model: str | None = None
     llm_max_concurrency: int = Field(64, ge=1, le=1024)
     llm_daily_token_budget: int | None = Field(None, ge=0)
-    llm_max_article_chars: int = Field(4500, ge=500)
+    llm_max_article_chars: int = Field(4000, ge=500)
     llm_mixed_routing_enabled: bool = False
     llm_fast_model: str | None = None
     llm_strong_model: str | None = None

@@ -43,7 +43,7 @@ def test_no_call_for_what_the_rules_drop_anyway(desk, freshrss, model):
 
 def test_a_long_article_is_cut_and_cut_again_for_a_small_context(desk, freshrss, model):
     freshrss.add("long", html=article_html("long") * 60)
-    assert 4000 < desk.run().candidate("long").cut.sent_chars <= 4500
+    assert 3500 < desk.run().candidate("long").cut.sent_chars <= 4000
     freshrss.add("longer", html=article_html("longer") * 70)
     model.script = lambda text, body: error(400, "", "exceed_context_size_error") if len(text) > 2000 else None
     assert desk.run().candidate("longer").cut.sent_chars <= 2000

@@ -70,7 +70,7 @@ def feed_id(url: str) -> str:
 
 
 def name_of(feed: Any, address: FeedAddress | None = None) -> str:
-    shown = urlsplit(feed.url).hostname if may_hold_a_key(feed.url) else None
+    shown = urlsplit(feed.url).netloc.rpartition("@")[2] if may_hold_a_key(feed.url) else None
     return (address and address.title) or feed.title or feed.own_title or shown or redact(feed.url)[:100]
 
 
