@@ -45,10 +45,11 @@ def forward(conn: Connection, case: Case, requester: str, offered: Offer) -> Non
 
 def unforwarded(conn: Connection, world: World) -> list[tuple[Any, str]]:
     """Those that wait, each with an approver who was bound after it was made."""
+    waiting = work.waiting(conn, _MOST_FORWARDED)
     return [
         (item, approver)
         for approver in people.approvers_on_feishu(world)
-        for item in work.waiting(conn, _MOST_FORWARDED)
+        for item in waiting
         if approver != item.sender and not receipts.offered(conn, f"{ABOUT}{item.id}", [approver])
     ]
 

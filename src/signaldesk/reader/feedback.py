@@ -8,12 +8,9 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, metadata, now, upsert
-from signaldesk.core.home import Home
-from signaldesk.core.settings import Language
 from signaldesk.reader import taste
 from signaldesk.reader.models import OpenClawCandidateInput
 from signaldesk.reader.runs import store
-from signaldesk.terms import configs, suggestions
 from signaldesk.terms.bundle import Leaning
 from signaldesk.terms.vocabulary import Vocabulary
 
@@ -88,14 +85,6 @@ def _leanings(conn: Connection, words: Vocabulary) -> list[Leaning]:
                     one.examples.append(row.title)
     repeated = (one for one in found.values() if one.picks + one.dismissals > 1)
     return sorted(repeated, key=lambda one: (-abs(one.strength), one.term))
-
-
-def suggested_interests(conn: Connection, home: Home, language: Language) -> list[suggestions.Suggestion]:
-    """Best first. `signaldesk terms apply --accept-interest TERM` takes any of them."""
-    words, policy = configs.load_vocabulary(home), configs.policy(home.cleanup_policy)
-    interests = configs.interests(home.context).terms() + configs.interests(home.context, "interest_topics").terms()
-    settled = interests + configs.rejections(home.rejected_terms).terms()
-    return suggestions.from_picks(leanings(conn, words), settled, words, policy, language)
 
 
 def _recent(conn: Connection) -> list[Any]:

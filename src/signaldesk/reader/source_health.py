@@ -68,7 +68,7 @@ def overview(conn: Connection, shown: Shown, order: Order, words: str, paging: P
     found.sort(key=lambda s: (not s.failures, s.folder, s.title.casefold()))
     if order != "name":
         found.sort(key=lambda s: -s.decided if order == "articles" else s.kept / s.decided if s.decided else 2)
-    page = found[paging.offset : paging.offset + paging.limit]
+    page = found[paging.span]
     waiting = store.waiting_counts(conn, [source.id for source in page if source.host is not None])
     for source in page:
         source.waiting = waiting[source.id]

@@ -1,6 +1,7 @@
 """The doctor's checks of where a digest goes. None sends, writes or deploys anything."""
 
 import os
+from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -50,18 +51,21 @@ async def _email(app: App) -> "Finding":
 
 async def _webhook(app: App) -> "Finding":
     loaded = app.settings()
-    if not (loaded.digest_webhook_url or loaded.digest_webhook_secret):
-        return "skipped", "not configured"
-    signed = "signed" if loaded.digest_webhook_secret else "unsigned"
-    return "ok", f"{signed} posts go to {webhook.address(loaded).host}; not tried, since any request may set it off"
+    url, secret = loaded.digest_webhook_url, loaded.digest_webhook_secret
+    return _untried(url, secret, lambda: webhook.address(loaded).host, "any request may set it off")
 
 
 async def _feishu_webhook(app: App) -> "Finding":
     loaded = app.settings()
-    if not (loaded.feishu_webhook_url or loaded.feishu_webhook_secret):
+    url, secret = loaded.feishu_webhook_url, loaded.feishu_webhook_secret
+    return _untried(url, secret, lambda: feishu_webhook.address(loaded).host, "the group would see it")
+
+
+def _untried(url: object, secret: object, host: Callable[[], str | None], reason: str) -> "Finding":
+    """`host` refuses a missing address, so it is asked only when something is set."""
+    if not (url or secret):
         return "skipped", "not configured"
-    signed = "signed" if loaded.feishu_webhook_secret else "unsigned"
-    return "ok", f"{signed} posts go to {feishu_webhook.address(loaded).host}; not tried, since the group would see it"
+    return "ok", f"{'signed' if secret else 'unsigned'} posts go to {host()}; not tried, since {reason}"
 
 
 def _sample(now: datetime) -> Edition:

@@ -91,21 +91,23 @@ def test_an_item_has_one_opinion_which_can_be_undone_and_is_forgotten_in_time(de
 
 
 def test_picks_suggest_interests_and_dismissals_hold_them_back(desk, day):
-    def for_the_digest():
-        with desk.app.db.reading() as conn:
-            return [one.term for one in feedback.suggested_interests(conn, desk.home, "zh")]
+    def suggested():
+        desk.app.terms.bundle(7, 50, None)
+        return desk.app.terms.suggest(None, None, emit_markdown=True).interest_keyword_suggestions
+
+    def from_picks():
+        return [one.term for one in suggested() if "picks" in one.evidence]
 
     day("a")
     first = desk.consume()
     judge(desk, first, "SQLite", "pick")
     judge(desk, first, "Vim", "dismiss")
-    assert for_the_digest() == ["SQLite"]
-    desk.app.terms.bundle(7, 50, None)
-    best, *frequent = desk.app.terms.suggest(None, None, emit_markdown=True).interest_keyword_suggestions
+    assert from_picks() == ["SQLite"]
+    best, *frequent = suggested()
     assert (best.term, best.evidence["picks"]) == ("SQLite", 3)
     assert {one.term for one in frequent} == {"AI", "Java", "Figma", "Kafka"}
     desk.app.terms.apply(None, Accepted(interests=["SQLite"]), dry_run=False)
-    assert for_the_digest() == []
+    assert from_picks() == []
 
 
 def test_a_payload_and_a_digest_agree_also_across_runs(desk, freshrss, model):

@@ -89,7 +89,7 @@ def day(db: Database, config: Config, asked: datetime.date | None, queue: Queue,
         name: [(key, story) for key in keys for one in packed.values() for story in one.stories.get(key, ())]
         for name, keys in sections.items()
     }
-    shown = [(key, Story.model_validate_json(story)) for key, story in queues[queue][paging.offset :][: paging.limit]]
+    shown = [(key, Story.model_validate_json(story)) for key, story in queues[queue][paging.span]]
     latest = packed[ids[-1]].rest
     with db.reading() as conn:
         return Day(

@@ -93,7 +93,7 @@ def find(conn: Connection, paging: Paging, asked: str = "", group: Group | None 
         )
         # Every text is read, so once only: counting apart would read them twice.
         found = conn.scalars(query.where(is_named | says).order_by(None).order_by(is_named.desc(), _e.id.desc())).all()
-        ids, total = found[paging.offset : paging.offset + paging.limit], len(found)
+        ids, total = found[paging.span], len(found)
     else:
         page, total = paging.of(conn, query)
         ids = [row.id for row in page]

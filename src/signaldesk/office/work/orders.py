@@ -10,6 +10,7 @@ from signaldesk.office.language.intents import Reading, read
 from signaldesk.office.words import Words
 
 _LONGEST = 200
+_TERMS_WANTED = "terms: give a deadline, a budget or an owner, such as 3月底前 预算20万."
 
 
 def decide(item_id: int, decision: Literal["confirm", "cancel"]) -> Message:
@@ -18,12 +19,12 @@ def decide(item_id: int, decision: Literal["confirm", "cancel"]) -> Message:
 
 def revise(item_id: int, terms: str) -> Message:
     if not 0 < len(terms.strip()) <= _LONGEST:
-        raise InputError("terms: give a deadline, a budget or an owner, such as 3月底前 预算20万.")
+        raise InputError(_TERMS_WANTED)
     return from_operator(f"#{item_id}, {one_line(terms, _LONGEST)}").model_copy(update={"kind": REVISION})
 
 
 def make_project(signal_id: int, terms: str, language: Language) -> Message:
     text = Words(language)("order_project", id=signal_id, terms=terms).strip(" ,，")
     if len(terms) > _LONGEST or read(text, addressed=True) != Reading("project.create"):
-        raise InputError("terms: give a deadline, a budget or an owner, such as 3月底前 预算20万.")
+        raise InputError(_TERMS_WANTED)
     return from_operator(text)

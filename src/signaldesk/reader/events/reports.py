@@ -70,7 +70,7 @@ class Report:
         )
 
     def _numbers_clash(self, other: "Report") -> bool:
-        """Issue 301 and issue 302, or any two titles with a number each that the other's report lacks."""
+        """A weekly's No. 301 and No. 302, or any two titles with a number each that the other's report lacks."""
         ours, theirs = self._labelled_numbers, other._labelled_numbers
         return any(ours[label].isdisjoint(theirs[label]) for label in ours.keys() & theirs.keys()) or bool(
             self._title_numbers - other.numbers and other._title_numbers - self.numbers

@@ -80,7 +80,7 @@ def adds_much(new: Copy, old: Copy, likeness: Likeness) -> bool:
 
 
 def _numbered_apart(a: Headline, b: Headline) -> bool:
-    """Issue 12 and issue 13, 2.0 and 2.0.1, the first part and the second."""
+    """A weekly's No. 12 and No. 13, 2.0 and 2.0.1, the first part and the second."""
     here, there = Counter(a.figures), Counter(b.figures)
     return bool(here - there and there - here) and _are_of_a_pattern(a, b)
 

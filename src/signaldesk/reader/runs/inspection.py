@@ -77,7 +77,7 @@ def items(conn: Connection, run_id: str, outcome: Fate | None, words: str, pagin
         named = c.item["title"].as_string() + " " + c.item["source_name"].as_string()
         query = query.where(named.icontains(word, autoescape=True))
     positions = conn.scalars(query.order_by(c.position)).all()  # one pass gives the page and the total
-    rows = store.items(conn, run_id, c.position.in_(positions[paging.offset : paging.offset + paging.limit]))
+    rows = store.items(conn, run_id, c.position.in_(positions[paging.span]))
     tokens = llm_store.tokens_by_subject(conn, run_id, [row.item_id for row in rows])
     return Page(items=[_item(row, tokens.get(row.item_id)) for row in rows], total=len(positions))
 

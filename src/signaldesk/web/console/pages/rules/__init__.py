@@ -16,7 +16,7 @@ from signaldesk.reader.rule_editing import Draft, EditedMeanwhile, Editor, NotPr
 from signaldesk.rules import engine
 from signaldesk.rules.models import Operator
 from signaldesk.web.console.causes import veiled, worded, wording
-from signaldesk.web.console.visit import PAGE_SIZE, PageNumber, Undo, Visit, Visiting
+from signaldesk.web.console.visit import PageNumber, Undo, Visit, Visiting, paging
 
 routes = APIRouter(prefix="/ui/rules")
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def edit(visit: Visiting, tried: str = "", page: PageNumber = 1) -> Response:
         spans=_DAYS,
         faulty=sorted(set(map(int, faulty))),
         moves=Counter((change.before.decision, change.after.decision) for change in changes).most_common(),
-        changes=changes[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        changes=changes[paging(page).span],
         page=page,
         veiled=veiled,
         fields=field_names(),
