@@ -44,6 +44,8 @@ def test_a_run_that_the_first_schema_left_unfinished_resumes_after_the_upgrade(d
         # Copying the ids of `llm_calls` would not move its sequence, and `fingerprints` came later.
         for table in metadata.sorted_tables:
             if rows[table.name] and table.name not in ("llm_calls", "fingerprints"):
-                conn.execute(table.insert(), list(map(dict, rows[table.name])))
+                old = sa.Table(table.name, sa.MetaData(), autoload_with=conn)
+                values = [{name: row[name] for name in row if name in old.c} for row in rows[table.name]]
+                conn.execute(table.insert(), values)
     desk.configure(model)
     assert desk.json("runs", "resume", run_id)["stats"]["keep"] == len(titles) == len(desk.search("重试"))

@@ -111,7 +111,7 @@ class _Year:
         jobs.create(conn, run_id, jobs.Kind.DIGEST_RUN, self.inputs, jobs.Placement())
         conn.execute(jobs.jobs.update().filter_by(id=run_id).values(state=jobs.State.DONE, attempt=1, created_at=at))
         store.create(conn, run_id, day, mark_read=True, debug_artifacts=False)
-        ended = {"done": len(rows), "payload_at": at + 57, "settled": "1:success"}
+        ended = {"done": len(rows), "payload_at": at + 57}
         store.update(conn, run_id, stages=stages, stats=stats, sources=sources, **ended)
 
     def _article(self, run_id, position, at):

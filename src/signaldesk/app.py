@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from signaldesk.clients.feishu.api import Feishu
     from signaldesk.core.db import Database
+    from signaldesk.core.hands import Help
     from signaldesk.core.jobs import Attempt, Kind
     from signaldesk.digest.editions.queries import Digest
     from signaldesk.digest.picks.queries import Picks
@@ -36,6 +37,7 @@ class Binding:
     execute: "Callable[[Attempt], Awaitable[None]]"
     # Called with the job's id once an attempt has ended, whichever way, to bring its files up to date.
     ended: Callable[[str], object]
+    help: "Callable[[Help], Awaitable[None]] | None" = None
 
 
 class App:
@@ -164,7 +166,7 @@ class App:
         from signaldesk.core.jobs import Kind
 
         return {
-            Kind.DIGEST_RUN: Binding(self._run_digest, lambda run_id: self.runs.status(run_id)),
+            Kind.DIGEST_RUN: Binding(self._run_digest, lambda run_id: self.runs.status(run_id), self._help_digest),
             Kind.NOTES: Binding(self._write_notes, lambda job_id: self.note_jobs.status(job_id)),
         }
 
@@ -172,6 +174,11 @@ class App:
         from signaldesk.reader.runs import pipeline
 
         await pipeline.execute(attempt, self.home, self.settings(), self.providers, self._consumed)
+
+    async def _help_digest(self, offer: "Help") -> None:
+        from signaldesk.reader.runs import pipeline
+
+        await pipeline.help_with(offer, self.home, self.settings(), self.providers, self._consumed)
 
     def _consumed(self, run_id: str) -> None:
         from signaldesk.office.signals.articles import match_run

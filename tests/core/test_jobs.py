@@ -37,7 +37,8 @@ def test_a_superseded_attempt_can_neither_commit_nor_end_the_job(db):
         jobs.resume(conn, "job", Placement(executor_id="second"))
     with pytest.raises(jobs.Superseded):
         asyncio.run(old.commit(lambda conn: None))
-    old.end(None)
+    with db.writing() as conn:
+        old.end(conn, None)
     assert state(db) == ("running", 2)
 
 

@@ -5,6 +5,7 @@ lock in its home, which the system drops the instant it dies, so that on one mac
 has to wait for the lease to lapse.
 """
 
+import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Database, lock, metadata, now, upsert
+from signaldesk.core.db import Database, lock, metadata, now, started_at, upsert
 from signaldesk.core.home import Home
-from signaldesk.core.jobs import ACTIVE, State, end, jobs
+from signaldesk.core.jobs import ACTIVE, Attempt, State, end, jobs
 
 ANY_POOL = "*"
 _MAX_TAKEOVERS = 3  # a job that kills its worker must not kill them all
 _WORKER_START_SECONDS = 20
+_RECONNECT_SECONDS = 15
 
 # Alive by definition, even when the lease has lapsed because the machine slept.
 in_this_process: set[str] = set()
@@ -31,7 +33,12 @@ executors = sa.Table(
     # Whose jobs it takes: one environment's, anyone's, or (null) nobody's.
     sa.Column("pool", sa.Text),
     sa.Column("expires_at", sa.Double, nullable=False),
+    sa.Column("renewed_at", sa.Double),
 )
+
+
+def new_id(db: Database) -> str:
+    return f"{db.session}-{secrets.token_hex(4)}"
 
 
 def lock_path(home: Home, executor_id: str) -> Path:
@@ -39,7 +46,7 @@ def lock_path(home: Home, executor_id: str) -> Path:
 
 
 def renew(conn: Connection, executor_id: str, pool: str | None, seconds: float) -> None:
-    values = {"pool": pool, "expires_at": now(conn) + seconds}
+    values = {"pool": pool, "renewed_at": (at := now(conn)), "expires_at": at + seconds}
     insert = upsert(conn, executors).values(id=executor_id, **values)
     conn.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
 
@@ -66,6 +73,8 @@ def reap(db: Database, home: Home) -> None:
         live, dead = _roll_call(conn, home)
         if not dead and not _orphans(conn, live):
             return
+    # A process that froze within a transaction would keep its locks.
+    db.disconnect({_session(executor_id) for executor_id in dead} - set(map(_session, live)))
     with db.writing() as conn:
         lock(conn, "reap")
         # Jobs first: an executor registers before it owns one, so none of these has an unseen owner.
@@ -75,8 +84,7 @@ def reap(db: Database, home: Home) -> None:
             if job.state == State.QUEUED:
                 end(conn, job.id, f"No worker started. See {home.log}, or start one with `signaldesk worker`.")
             elif _serves(live, job.pool) and job.takeovers < _MAX_TAKEOVERS:
-                again = {"attempt": job.attempt + 1, "takeovers": job.takeovers + 1, "updated_at": now(conn)}
-                conn.execute(jobs.update().where(jobs.c.id == job.id).values(state=State.QUEUED, **again))
+                _requeue(conn, job.id, job.takeovers + 1)
             else:
                 end(conn, job.id, "Interrupted: the process that ran it was killed or stopped answering.")
         conn.execute(executors.delete().where(executors.c.id.in_(dead)))
@@ -85,14 +93,38 @@ def reap(db: Database, home: Home) -> None:
             lock_path(home, executor_id).unlink()
 
 
+def pass_on(conn: Connection, home: Home, attempt: Attempt) -> bool:
+    """Queue a worker's job again, if there is another worker for it."""
+    if not attempt.is_current(conn, hold=True):
+        return False
+    job = conn.execute(sa.select(jobs.c.pool, jobs.c.takeovers).filter_by(id=attempt.job_id)).one()
+    if is_served := _serves(_roll_call(conn, home)[0], job.pool):
+        _requeue(conn, attempt.job_id, job.takeovers)
+    return is_served
+
+
+def _requeue(conn: Connection, job_id: str, takeovers: int) -> None:
+    again = {"state": State.QUEUED, "attempt": jobs.c.attempt + 1, "takeovers": takeovers, "updated_at": now(conn)}
+    conn.execute(jobs.update().filter_by(id=job_id).values(again))
+
+
+def _session(executor_id: str) -> str:
+    return executor_id.partition("-")[0]
+
+
 def _roll_call(conn: Connection, home: Home) -> tuple[dict[str, str | None], list[str]]:
     """The live executors with their pools, and the dead ones."""
     at = now(conn)
     rows = conn.execute(sa.select(executors)).all()
+
+    def has_lease(row: Any) -> bool:
+        """Nobody could renew one while the database was down."""
+        return bool(row.expires_at > at or max(row.renewed_at or 0, at - _RECONNECT_SECONDS) < started_at(conn))
+
     live = {
         row.id: row.pool
         for row in rows
-        if row.id in in_this_process or (row.expires_at > at and not _died_here(home, row.id))
+        if row.id in in_this_process or (has_lease(row) and not _died_here(home, row.id))
     }
     return live, [row.id for row in rows if row.id not in live]
 

@@ -42,6 +42,14 @@ class Home:
     def find_any(self, given: str | None) -> Path | None:
         return self.find(given) if given else None
 
+    def portable(self, resolved: Path) -> str:
+        """For storing a path: from the home if it lies within, so that it holds on another node or after a move."""
+        root = self.root.resolve()
+        return resolved.relative_to(root).as_posix() if resolved.is_relative_to(root) else str(resolved)
+
+    def here(self, portable: str) -> Path:
+        return self.root.resolve() / portable
+
     @property
     def env(self) -> Path:
         return self.root / ".env"

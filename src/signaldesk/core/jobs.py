@@ -7,7 +7,7 @@ it is still the current one: that is what makes cancelling work and fences off a
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -53,6 +53,7 @@ jobs = sa.Table(
     sa.Column("created_at", sa.Double, nullable=False, index=True),
     sa.Column("updated_at", sa.Double, nullable=False),
     sa.Column("inputs", Json, nullable=False),
+    sa.Column("help_wanted", sa.Text),
 )
 
 
@@ -80,6 +81,8 @@ class Attempt:
     number: int
     inputs: dict[str, Any]
     executor_id: str
+    # Marks the work that it has taken, of a job that several executors share.
+    hand: str = field(default="", kw_only=True)
 
     def is_current(self, conn: Connection, *, hold: bool = False) -> bool:
         query = _CURRENT.with_for_update(read=True) if hold else _CURRENT
@@ -93,13 +96,17 @@ class Attempt:
 
         return await self.db.write(fenced, durable=durable)
 
-    def end(self, error: str | None) -> None:
-        with self.db.writing() as conn:
-            end(conn, self.job_id, error, jobs.c.attempt == self.number, jobs.c.state == State.RUNNING)
+    def end(self, conn: Connection, error: str | None) -> None:
+        end(conn, self.job_id, error, jobs.c.attempt == self.number, jobs.c.state == State.RUNNING)
 
 
 _CURRENT = sa.select(jobs.c.id).where(
     jobs.c.id == sa.bindparam("job"), jobs.c.attempt == sa.bindparam("number"), jobs.c.state == State.RUNNING
+)
+_OPEN = (
+    sa.select(*jobs.c["id", "state", "attempt", "pool", "help_wanted"])
+    .where((jobs.c.state == State.QUEUED) | ((jobs.c.state == State.RUNNING) & jobs.c.help_wanted.is_not(None)))
+    .order_by(jobs.c.updated_at)
 )
 
 
@@ -124,7 +131,8 @@ def resume(conn: Connection, job_id: str, placement: Placement) -> None:
 
 def end(conn: Connection, job_id: str, error: str | None, *only_if: sa.ColumnElement[bool]) -> None:
     state = State.FAILED if error else State.DONE
-    ending = jobs.update().where(jobs.c.id == job_id, *only_if).values(state=state, error=error, updated_at=now(conn))
+    ending = jobs.update().where(jobs.c.id == job_id, *only_if)
+    ending = ending.values(state=state, error=error, help_wanted=None, updated_at=now(conn))
     kind = conn.scalar(ending.returning(jobs.c.kind))
     if kind and (listener := conn.get_execution_options().get(_LISTENER)):
         listener(conn, job_id, Kind(kind))
@@ -143,11 +151,13 @@ def is_active(conn: Connection, job_id: str) -> bool:
     return conn.scalar(sa.select(jobs.c.state).where(jobs.c.id == job_id)) in ACTIVE
 
 
+def open_to(conn: Connection, pool: str | None) -> list[Any]:
+    """The jobs that wait for a worker or for help, oldest first, in `pool` or with none given in any."""
+    return [job for job in conn.execute(_OPEN) if pool in (None, job.pool)]
+
+
 def next_queued(conn: Connection, pool: str | None) -> str | None:
-    """The oldest job waiting in `pool`, or in any pool if none is given."""
-    query = sa.select(jobs.c.id).where(jobs.c.state == State.QUEUED).order_by(jobs.c.updated_at).limit(1)
-    job_id: str | None = conn.scalar(query.where(jobs.c.pool == pool) if pool else query)
-    return job_id
+    return next((job.id for job in open_to(conn, pool) if job.state == State.QUEUED), None)
 
 
 def claim(conn: Connection, job_id: str, executor_id: str) -> None:

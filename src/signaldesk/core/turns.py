@@ -21,12 +21,13 @@ class Turns:
             file.write(bytes(max(_CLAIM.size - file.tell(), 0)))
             self._shared = mmap.mmap(file.fileno(), _CLAIM.size)
 
-    def begin(self, driver: sqlite3.Connection, *, urgent: bool) -> None:
+    def begin(self, driver: sqlite3.Connection, asked_at: float, *, urgent: bool) -> None:
+        """Writers who queued behind a locked database give up together, not one wait after another."""
         started = time.monotonic()
         driver.execute("PRAGMA busy_timeout=0")
         try:
-            while not self._try(driver, urgent, is_last=(waited := time.monotonic() - started) > BUSY_SECONDS):
-                time.sleep(_POLL_SECONDS + waited / 50)
+            while not self._try(driver, urgent, is_last=time.monotonic() - asked_at > BUSY_SECONDS):
+                time.sleep(_POLL_SECONDS + (time.monotonic() - started) / 50)
         finally:
             driver.execute(f"PRAGMA busy_timeout={1000 * BUSY_SECONDS}")
             if urgent:

@@ -11,8 +11,9 @@ from sqlalchemy import Connection
 
 from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.chat_completions import Client, Fault, Reply
-from signaldesk.core.db import Database
+from signaldesk.core.db import Database, patiently
 from signaldesk.core.settings import Settings
+from signaldesk.core.tasks import Together
 from signaldesk.llm import replies, store
 from signaldesk.llm.budget import Budget, estimate_tokens
 from signaldesk.llm.providers import Provider
@@ -41,6 +42,7 @@ class Caller:
         self._zone = settings.timezone
         self._budget = Budget(db, settings.llm_daily_token_budget, self._today)
         self._client = Client(provider.model, AllowList(settings.signaldesk_allow_hosts))
+        self._record = Together(self._commit)
 
     async def close(self) -> None:
         await self._client.close()
@@ -84,14 +86,16 @@ class Caller:
                 reply.detail,
                 question.subject,
             )
-
-            def record(conn: Connection) -> None:
-                store.log(conn, call, self._today())
-                if question.key and (value is not None or reply.fault in ABOUT_THE_TEXT):
-                    store.remember(conn, question.key, value or reply.detail, reply.fault, started)
-
-            await self._db.write(record)
+            worth_keeping = value is not None or reply.fault in ABOUT_THE_TEXT
+            await self._record((question.key if worth_keeping else None, call, value or reply.detail))
         return reply, value
+
+    async def _commit(self, replies: list[tuple[str | None, store.Call, object]]) -> None:
+        def record(conn: Connection) -> None:
+            store.remember(conn, [(key, call, reply) for key, call, reply in replies if key])
+            store.log(conn, [call for _, call, _ in replies], self._today())
+
+        await patiently(lambda: self._db.write(record))  # they are paid for
 
     def _today(self) -> str:
         return datetime.now(self._zone).date().isoformat()

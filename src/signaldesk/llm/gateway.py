@@ -5,7 +5,7 @@ import random
 import re
 import time
 from dataclasses import dataclass
-from typing import Generic, Self
+from typing import Any, Generic, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
@@ -15,6 +15,7 @@ from signaldesk.clients.chat_completions import Fault, Reply
 from signaldesk.core.db import Database
 from signaldesk.core.errors import ServiceError, SignaldeskError
 from signaldesk.core.settings import Settings
+from signaldesk.core.tasks import Together
 from signaldesk.core.text import fingerprint
 from signaldesk.llm import store
 from signaldesk.llm.calls import ABOUT_THE_TEXT, Caller, Question
@@ -70,7 +71,8 @@ class Gateway:
         max_retries: int,
     ) -> None:
         self.model = provider.model
-        self._db, self._provider = db, provider
+        self._provider = provider
+        self._look_up = Together[str, dict[str, Any]](lambda keys: db.read(lambda conn: store.cached(conn, keys)))
         self._caller = Caller(db, provider, settings, job_id=job_id, timeout=timeout)
         self._timeout, self._max_retries = timeout, max_retries
         self._stopped: ServiceError | None = None
@@ -101,7 +103,7 @@ class Gateway:
         key = fingerprint(server, self.model.name, function, instructions, text, length=32)
         # The same text asked twice at once waits here, then finds the first answer in the cache.
         async with self._provider.asking.setdefault(key, asyncio.Lock()):
-            if use_cache and (known := await self._db.read(lambda conn: store.cached(conn, key))):
+            if use_cache and (known := (await self._look_up(key)).get(key)):
                 if known.fault:
                     raise AskFailed(Fault(known.fault), known.reply)
                 return Answer(reply_type.model_validate(known.reply), cached=True)

@@ -1,11 +1,10 @@
 """The call log, the day's spending and the cache of replies."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, metadata, upsert
@@ -60,12 +59,12 @@ class Call:
     subject: str | None = None
 
 
-_CACHED = sa.select(llm_cache.c.fault, llm_cache.c.reply).where(llm_cache.c.key == sa.bindparam("key"))
+_CACHED = sa.select(llm_cache).where(llm_cache.c.key.in_(sa.bindparam("keys", expanding=True)))
 
 
-def log(conn: Connection, call: Call, day: str) -> None:
-    conn.execute(llm_calls.insert(), asdict(call))
-    if tokens := call.prompt_tokens + call.completion_tokens:
+def log(conn: Connection, calls: Sequence[Call], day: str) -> None:
+    conn.execute(llm_calls.insert(), list(map(vars, calls)))
+    if tokens := sum(call.prompt_tokens + call.completion_tokens for call in calls):
         add = upsert(conn, llm_days).on_conflict_do_update(
             index_elements=["day"], set_={"tokens": llm_days.c.tokens + tokens}
         )
@@ -95,11 +94,14 @@ def tokens_by_subject(conn: Connection, job_id: str, subjects: Collection[str]) 
     return {subject: (prompt, completion) for subject, prompt, completion in rows}
 
 
-def cached(conn: Connection, key: str) -> Any:
-    return conn.execute(_CACHED, {"key": key}).first()
+def cached(conn: Connection, keys: Sequence[str]) -> dict[str, Any]:
+    return {row.key: row for row in conn.execute(_CACHED, {"keys": keys})}
 
 
-def remember(conn: Connection, key: str, reply: BaseModel | str, fault: str | None, at: float) -> None:
-    conn.execute(
-        upsert(conn, llm_cache).on_conflict_do_nothing(), {"key": key, "created_at": at, "fault": fault, "reply": reply}
-    )
+def remember(conn: Connection, replies: Sequence[tuple[str, Call, object]]) -> None:
+    """Each with its key and the call that got it."""
+    rows = [
+        {"key": key, "created_at": call.started_at, "fault": call.fault, "reply": reply} for key, call, reply in replies
+    ]
+    if rows:
+        conn.execute(upsert(conn, llm_cache).on_conflict_do_nothing(), rows)

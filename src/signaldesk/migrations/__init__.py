@@ -11,7 +11,7 @@ from signaldesk.core.errors import ServiceError
 from signaldesk.core.home import Home
 
 # Revisions are numbered, so that one we do not know is recognisably newer.
-HEAD = "0011"
+HEAD = "0012"
 
 
 class NewerSchema(ServiceError):

@@ -3,7 +3,7 @@
 from signaldesk.chat import inbox, people, receipts
 from signaldesk.chat.feishu import config as feishu_config
 from signaldesk.chat.feishu import store as feishu
-from signaldesk.core import executors, jobs, lanes
+from signaldesk.core import executors, hands, jobs, lanes
 from signaldesk.core.db import metadata
 from signaldesk.digest.editions import store as editions
 from signaldesk.digest.picks import picking
@@ -34,6 +34,7 @@ __all__ = [
     "feedback",
     "feishu",
     "feishu_config",
+    "hands",
     "inbox",
     "jobs",
     "knowledge",

@@ -5,6 +5,9 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
 
 from signaldesk import migrations
 from signaldesk.app import App
@@ -19,6 +22,7 @@ from signaldesk.worker.stopping import run_until_stopped
 log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1
 _REAP_SECONDS = 1.0
+_NOTES_SECONDS = 5
 _JOBS_AT_ONCE = 4
 
 
@@ -37,25 +41,28 @@ class _Worker:
     def __init__(self, app: App, executor: Executor, only: str | None) -> None:
         self._app, self._executor, self._only = app, executor, only
         self._reaped_at = 0.0
+        # Each call for help is answered once: we may be unable to do what it asks.
+        self._answered: set[Any] = set()
 
     async def serve(self, patience: float, until: threading.Event | None) -> None:
-        running: set[asyncio.Task[None]] = set()
+        running: dict[str, asyncio.Task[None]] = {}
         busy_at = time.monotonic()
         sender = self._app.sender(self._executor.id)
         # A server's child leaves the outbox to the server, where one count keeps all sends within Feishu's limits.
         duties = [] if until else [asyncio.create_task(sender.keep_draining())]
         if not self._only:
             duties.append(asyncio.create_task(keep_schedule(self._app)))
+        if not self._only and not self._app.db.is_sqlite:
+            duties.append(asyncio.create_task(self._keep_notes()))
         try:
             while not (ended := [duty for duty in duties if duty.done()]):
                 if until and until.is_set():
                     return
-                for task in [task for task in running if task.done()]:
-                    running.remove(task)
-                    task.result()
-                job_id = await asyncio.to_thread(self._take) if len(running) < _JOBS_AT_ONCE else None
-                if job_id:
-                    running.add(asyncio.create_task(self._executor.run(job_id)))
+                for job_id in [job_id for job_id, task in running.items() if task.done()]:
+                    running.pop(job_id).result()
+                if len(running) < _JOBS_AT_ONCE and (taken := await asyncio.to_thread(self._take, set(running))):
+                    job_id, work = taken
+                    running[job_id] = asyncio.create_task(work(job_id))
                 if running:
                     busy_at = time.monotonic()
                 elif time.monotonic() - busy_at > patience:
@@ -65,29 +72,44 @@ class _Worker:
                 await asyncio.sleep(_POLL_SECONDS)
             ended[0].result()
         finally:
-            for task in (*running, *duties):
+            for task in (*running.values(), *duties):
                 task.cancel()
-            await asyncio.gather(*running, *duties, return_exceptions=True)
+            await asyncio.gather(*running.values(), *duties, return_exceptions=True)
 
-    def _take(self) -> str | None:
+    def _take(self, busy_with: set[str]) -> tuple[str, Callable[[str], Coroutine[Any, Any, None]]] | None:
+        """A job to run or to help with. One that we are still helping with is run afterwards, unless another does."""
         db = self._app.db
         try:
             if time.monotonic() - self._reaped_at > _REAP_SECONDS:
                 self._reaped_at = time.monotonic()
                 executors.reap(db, self._app.home)
             with db.reading() as conn:
-                if (job_id := jobs.next_queued(conn, self._only)) is None:
-                    return None
+                waiting = jobs.open_to(conn, self._only)
+            self._answered.intersection_update(waiting)
+            job = next((job for job in waiting if job.id not in busy_with and job not in self._answered), None)
+            if job is None:
+                return None
             with db.writing() as conn:
                 migrations.is_current(conn)
-                jobs.claim(conn, job_id, self._executor.id)
-            return job_id
+                if job.state == jobs.State.QUEUED:
+                    jobs.claim(conn, job.id, self._executor.id)
+                    return job.id, self._executor.run
+            self._answered.add(job)
+            return job.id, self._executor.help
         except migrations.NewerSchema:
             raise
         except ServiceError as error:
             log.warning("%s", error)
             time.sleep(_REAP_SECONDS)
             return None
+
+    async def _keep_notes(self) -> None:
+        """Until cancelled. Whichever node writes a note, every home comes to have it."""
+        since = None
+        while True:
+            with suppress(ServiceError):  # `_take` logs the database's faults
+                since = await asyncio.to_thread(self._app.note_jobs.copy_recent, since)
+            await asyncio.sleep(_NOTES_SECONDS)
 
     async def _may_leave(self, sender: Sender) -> bool:
         """Withdraw, then look once more: a caller who saw us alive has already queued its job or its send."""

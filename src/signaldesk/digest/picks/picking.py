@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -81,6 +82,7 @@ def prepare(home: Home, settings: Settings) -> Prepared:
         instructions=writing.load_instructions(home, language),
         sealed_override=None,
         uses_model=uses_model,
+        folder=home.portable(Path(request.output_dir)),
     )
     return Prepared(home, settings.timezone, inputs)
 

@@ -1,17 +1,18 @@
 """The use cases of picks, for the faces that have no transaction of their own."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date
 
 from signaldesk.core.db import Database
-from signaldesk.core.errors import NotFound
-from signaldesk.core.executors import reap
+from signaldesk.core.errors import InputError, NotFound
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Placement
 from signaldesk.core.settings import Settings
 from signaldesk.digest.editions import store as editions
 from signaldesk.digest.picks import numbers, picking, progress
 from signaldesk.digest.results import Judged, Picked
+from signaldesk.notes.jobs.queries import NoteJobs
 from signaldesk.reader import feedback
 
 Typed = str | Iterable[str | int]
@@ -27,7 +28,8 @@ class Picks:
             return picking.pick(conn, prepared, editions.find(conn, edition_id, day).id, chosen, placement)
 
     def outcome(self, job_id: str) -> Picked:
-        reap(self._db, self._home)
+        with suppress(InputError):  # then it is no pick either
+            NoteJobs(self._db, self._home).status(job_id)  # which gives this home the notes
         with self._db.reading() as conn:
             return picking.outcome(conn, self._home, job_id)
 
@@ -35,7 +37,7 @@ class Picks:
         with self._db.reading() as conn:
             if (found := progress.notes(conn, day.isoformat()).get(number)) is None:
                 raise NotFound(f"Story {number} of {day} has not been picked.")
-        return found
+        return found.model_copy(update={"path": found.path and str(self._home.here(found.path))})
 
     def opinion(self, day: date, number: int) -> str | None:
         with self._db.reading() as conn:

@@ -74,6 +74,7 @@ def prepare(
         language=settings.signaldesk_language,
         instructions=writing.load_instructions(home, settings.signaldesk_language),
         sealed_override=sealed,
+        folder=home.portable(output_dir.resolve()),
     )
     try:
         output_dir.mkdir(parents=True, exist_ok=True)
@@ -86,7 +87,7 @@ def create(db: Database, home: Home, settings: Settings, prepared: Prepared, pla
     with db.writing() as conn:
         job_id = add(conn, settings.timezone, prepared, placement)
         # Inside the transaction, or a quick worker's newer state could be overwritten with this one.
-        views.View(conn, home, job_id).write_files()
+        views.View(conn, home, job_id).write_files(conn)
     return job_id
 
 

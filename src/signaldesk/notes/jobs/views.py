@@ -3,23 +3,28 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from signaldesk.core import jobs
 from signaldesk.core.files import to_json, write_if_changed
 from signaldesk.core.home import Home
 from signaldesk.llm import store as llm_store
+from signaldesk.notes import files
 from signaldesk.notes.jobs import store
 from signaldesk.notes.models import ItemOutcome, JobReport, JobResult, JobStatus, Status, WrittenNote
 from signaldesk.outbox import store as outbox
 from signaldesk.outbox.models import UNFINISHED, Send
+from signaldesk.reader.models import Item
 from signaldesk.reader.runs.models import Progress
 
+_REPORT = "job-report.json"
 _STATUSES: dict[str, Status] = {jobs.State.DONE: "success", jobs.State.FAILED: "failed"}
 
 
 class View:
     def __init__(self, conn: Connection, home: Home, job_id: str) -> None:
+        self._home = home
         self._job = store.job(conn, job_id)
         self._folder = home.note_job_folder(self._job.id)
         self._inputs = store.Inputs.model_validate(self._job.inputs)
@@ -56,19 +61,34 @@ class View:
     def items(self) -> list[ItemOutcome]:
         return [ItemOutcome(**self._about(row), model=row.model, error=row.error) for row in self._rows]
 
-    def write_files(self) -> None:
+    def write_files(self, conn: Connection) -> None:
         status = self.status()
+        if status.status != "running" and self._is_news():
+            self._copy_notes(conn)
         contents: dict[str, object] = {"input.json": self._inputs.request}
         if status.status != "running":
-            contents["job-report.json"] = JobReport(**dict(status), usage=self._usage, items=self.items())
+            contents[_REPORT] = JobReport(**dict(status), usage=self._usage, items=self.items())
         if status.status == "success":
             contents["result.json"] = self.result()
         for name, content in (contents | {"run-state.json": status}).items():
             write_if_changed(self._folder / name, to_json(content))
 
+    def _is_news(self) -> bool:
+        """Whether this home has yet to see the job's notes. Afterwards, one that is deleted stays deleted."""
+        try:
+            seen = JobReport.model_validate_json((self._folder / _REPORT).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return True
+        return seen.progress != self.status().progress
+
+    def _copy_notes(self, conn: Connection) -> None:
+        for row in self._rows:
+            if row.path and (text := store.latest_file(conn, row.path)):
+                files.copy(self._home.here(row.path), Item.model_validate(row.item), self._inputs.kind, text)
+
     def _about(self, row: Any) -> dict[str, Any]:
-        upload = self._sends.get(row.send_id)
-        return {"item_id": row.item["item_id"], "title": row.item["title"], "path": row.path, "upload": upload}
+        path, upload = row.path and str(self._home.here(row.path)), self._sends.get(row.send_id)
+        return {"item_id": row.item["item_id"], "title": row.item["title"], "path": path, "upload": upload}
 
 
 def _not_uploaded(send: Send) -> str:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from signaldesk.core import lanes
+from signaldesk.core.db import DatabaseAway
 from signaldesk.core.errors import InputError, ServiceError, SignaldeskError
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
@@ -98,6 +99,8 @@ class _Job:
         )
         try:
             note, model, cached_calls, warnings = await self._note(item, article)
+        except DatabaseAway:
+            raise
         except (_NoNote, ServiceError) as failure:
             error = str(failure)
             await self.attempt.commit(lambda conn: store.update(conn, job_id, row.position, error=error))
@@ -105,14 +108,12 @@ class _Job:
         incomplete = article.quality_flags.is_truncated or article.quality_flags.is_blocked
         warnings += ["Only part of the article could be fetched, so the note covers only that."] if incomplete else []
         if self.gateways:
-            kind, body = "knowledge", pages.knowledge_note(item, note, self.inputs.language, incomplete=incomplete)
-        else:  # a kind of its own, so that it never replaces a model's note
-            kind, body = (
-                "excerpt",
-                pages.excerpt_note(item, note, article.text, self.inputs.language, incomplete=incomplete),
-            )
+            body = pages.knowledge_note(item, note, self.inputs.language, incomplete=incomplete)
+        else:
+            body = pages.excerpt_note(item, note, article.text, self.inputs.language, incomplete=incomplete)
         properties = pages.properties(item, note.keywords, note.topics, model=model)
-        path = await asyncio.to_thread(files.write, self._folder(), item, kind, properties, body)
+        content = files.content(item, self.inputs.kind, properties, body)
+        path = await asyncio.to_thread(files.place, self._folder(), item, self.inputs.kind, content)
         document = await asyncio.to_thread(knowledge_files.read, path, "note")
 
         def save(conn: Connection) -> None:
@@ -122,7 +123,8 @@ class _Job:
                 job_id,
                 row.position,
                 note=note,
-                path=str(path),
+                path=self.home.portable(path),
+                file=content,
                 model=model,
                 cached_calls=cached_calls,
                 warning=" ".join(warnings) or None,
@@ -166,7 +168,7 @@ class _Job:
 
     def _folder(self) -> Path:
         """It was checked, links resolved, when the job was created."""
-        folder = Path(self.inputs.request.output_dir)
+        folder = self.home.here(self.inputs.folder or self.inputs.request.output_dir)
         if folder.resolve() != folder:
             raise InputError(f"{folder} now leads to another place. Start a new job.")
         return folder

@@ -44,16 +44,13 @@ def settle(db: Database, home: Home, run_id: str) -> None:
             return
         write_atomically(home.run_folder(run_id) / layout.REPORT, to_json(views.report(conn, home, run)))
     write_atomically(home.run_folder(run_id) / layout.STATE, to_json(views.status(home, run)))
-    with db.writing() as conn:
-        store.update(conn, run_id, settled=_ending(run))
 
 
-def is_settled(run: Any) -> bool:
-    return bool(run.status == "running" or run.settled == _ending(run))
-
-
-def _ending(run: Any) -> str:
-    return f"{run.attempt}:{run.status}"
+def shown_state(home: Home, run_id: str) -> bytes | None:
+    try:
+        return (home.run_folder(run_id) / layout.STATE).read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def write_extracted(home: Home, row: Any, article: object) -> None:

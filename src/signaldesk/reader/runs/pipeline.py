@@ -6,14 +6,16 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from signaldesk.core.hands import Help
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import Attempt
 from signaldesk.core.settings import Settings
+from signaldesk.core.tasks import to_the_end
 from signaldesk.llm.providers import Providers
 from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import STAGES, Stage
-from signaldesk.reader.runs.stages import reposts
+from signaldesk.reader.runs.stages import reposts, sharing
 from signaldesk.reader.runs.stages.deliver import build_delivery_payload, write_run_report
 from signaldesk.reader.runs.stages.duplicates import yield_to_others
 from signaldesk.reader.runs.stages.extract import extract_articles
@@ -22,6 +24,7 @@ from signaldesk.reader.runs.stages.filter import apply_filters
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.stages.summarize import generate_summaries
 
+_HEAD_START_SECONDS = 0.05
 _WORK: dict[Stage, Callable[[Run], Awaitable[None]]] = {
     "fetch_feed": fetch_feed,
     "extract_articles": extract_articles,
@@ -48,10 +51,21 @@ async def execute(
         await attempt.commit(partial(_enter, run=run, stage=stage))
         if stage == "apply_filters":
             await reposts.rescue(run)
-        await _WORK[stage](run)
-        if stage == "fetch_feed":  # the raw file is most wanted when a later stage fails
-            await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)
+        await to_the_end(_WORK[stage](run), *([_write_files(run)] if stage == "generate_summaries" else []))
     await attempt.commit(lambda conn: store.enter_stage(conn, run.id, None))
+
+
+async def help_with(
+    offer: Help, home: Home, settings: Settings, providers: Providers, on_consumed: Callable[[str], None]
+) -> None:
+    run = Run(offer, RunInputs.model_validate(offer.inputs), home, settings, providers, on_consumed)
+    await _WORK[sharing.stage_asked_for(run, offer.wanted)](run)
+
+
+async def _write_files(run: Run) -> None:
+    """While the model thinks, once its first calls have left. Only the owner does, so its home has them all."""
+    await asyncio.sleep(_HEAD_START_SECONDS)
+    await asyncio.to_thread(artifacts.write_missing, run.db, run.home, run.id)
 
 
 def _enter(conn: Connection, run: Run, stage: Stage) -> None:

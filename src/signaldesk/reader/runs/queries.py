@@ -7,6 +7,7 @@ from signaldesk.core import jobs
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
 from signaldesk.core.executors import reap
+from signaldesk.core.files import to_json
 from signaldesk.core.home import Home
 from signaldesk.core.paging import Page, Paging
 from signaldesk.reader.runs import artifacts, layout, paging, store, views
@@ -19,13 +20,13 @@ class Runs:
         self._db, self._home = db, home
 
     def status(self, run_id: str) -> RunStatus:
-        return views.status(self._home, self._current(run_id))
+        return self._settled(self._believed(run_id))
 
     def latest(self, status: Status | None, limit: int) -> RunList:
         reap(self._db, self._home)
         with self._db.reading() as conn:
             rows = store.latest(conn, status, limit)
-        return RunList(runs=[views.status(self._home, self._settled(run)) for run in rows])
+        return RunList(runs=[self._settled(run, if_begun=True) for run in rows])
 
     def page(self, status: Status | None, paging: Paging) -> Page[RunStatus]:
         reap(self._db, self._home)
@@ -55,8 +56,8 @@ class Runs:
         if run.payload_at is None:
             advice = "Wait until its status is no longer running." if run.status == "running" else run.error
             raise InputError(f"Run {run.id} ({run.status}) has no payload yet. {advice}")
-        if not self._home.run_folder(run.id).exists():  # deleted, or written on another node
-            self._restore(run)
+        if run.status == "running" and not after:
+            artifacts.write_missing(self._db, self._home, run.id)
         with self._db.reading() as conn:
             return views.payload(conn, self._home, run, after=after, most=most)
 
@@ -90,10 +91,14 @@ class Runs:
 
     def _restore(self, run: Any) -> None:
         artifacts.write_missing(self._db, self._home, run.id)
-        if not all((self._home.run_folder(run.id) / name).exists() for name in (layout.STATE, layout.REPORT)):
+        if not (self._home.run_folder(run.id) / layout.REPORT).exists():
             artifacts.settle(self._db, self._home, run.id)
 
     def _current(self, run_id: str) -> Any:
+        self._settled(run := self._believed(run_id))
+        return run
+
+    def _believed(self, run_id: str) -> Any:
         """`running` is believed only of a run whose process is alive."""
         with self._db.reading() as conn:
             run = store.get(conn, run_id)
@@ -101,10 +106,18 @@ class Runs:
             reap(self._db, self._home)
             with self._db.reading() as conn:
                 run = store.get(conn, run_id)
-        return self._settled(run)
-
-    def _settled(self, run: Any) -> Any:
-        if not artifacts.is_settled(run):
-            with suppress(OSError):  # a full disk must not hide the status that says so
-                artifacts.settle(self._db, self._home, run.id)
         return run
+
+    def _settled(self, run: Any, *, if_begun: bool = False) -> RunStatus:
+        """An ended run's files are brought up to date: its process may have been killed, or been on another node.
+
+        With `if_begun`, only if this home has some of them.
+        """
+        status = views.status(self._home, run)
+        if run.status != "running":
+            with suppress(OSError):  # a full disk must not hide the status that says so
+                shown = artifacts.shown_state(self._home, run.id)
+                if shown != to_json(status) and (shown or not if_begun):
+                    artifacts.write_missing(self._db, self._home, run.id)
+                    artifacts.settle(self._db, self._home, run.id)
+        return status

@@ -26,7 +26,6 @@ runs = sa.Table(
     sa.Column("stats", Json),  # null until the items are chosen
     sa.Column("payload_at", sa.Double),  # null until the payload is final
     sa.Column("completed_runs", Json),
-    sa.Column("settled", sa.Text),  # the attempt and state that the state and report files show
     sa.Column("sources", Json),
 )
 
@@ -50,6 +49,7 @@ run_items = sa.Table(
     sa.Column("outcome", sa.Text),
     sa.Column("reason", sa.Text),
     sa.Column("rank", sa.Integer),
+    sa.Column("hand", sa.Text),  # that is taking it through a shared stage
     # Outcomes are counted, by run and by feed, from this index alone.
     sa.Index("ix_run_items_outcome", "run_id", "outcome", "position", "feed", "item_id"),
 )

@@ -1,29 +1,33 @@
 """generate_summaries."""
 
 import asyncio
+from collections import ChainMap
 from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
 from signaldesk.clients.chat_completions import Fault
 from signaldesk.core.errors import InputError, explain
-from signaldesk.core.tasks import for_each
+from signaldesk.core.tasks import Together, for_each
 from signaldesk.llm.gateway import AskFailed, Gateway, ProviderUnusable
 from signaldesk.reader.filtering import needs_summary
 from signaldesk.reader.models import Article, Summarized
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages.run import Run
+from signaldesk.reader.runs.stages.sharing import Share
 from signaldesk.reader.summaries import by_model, extractive
 
 _DOUBT_AFTER = 5  # failures in a row
 _MANY_FAILURES = 10
 _SEVERAL_FAILURES = 3
+_FEW_AHEAD = 16
 
 
 async def generate_summaries(run: Run) -> None:
+    share = Share(run, "generate_summaries")
     if not run.inputs.uses_model:
-        async for rows in run.to_do("generate_summaries", 20):
-            await _save(run, await asyncio.to_thread(_without_model, run, rows))
+        async for rows in share.batches(20):
+            await share.save(_columns(await asyncio.to_thread(_without_model, run, rows)))
         return
     if (model := run.settings.model()) is None:
         raise InputError(f"This run uses a model, but its settings are missing here. Put them in {run.home.env}.")
@@ -31,7 +35,7 @@ async def generate_summaries(run: Run) -> None:
     async with Gateway(
         run.db, provider, run.settings, job_id=run.id, timeout=options.timeout_seconds, max_retries=options.max_retries
     ) as gateway:
-        await _WithModel(run, gateway).summarize_all()
+        await _WithModel(run, share, gateway).summarize_all()
 
 
 def _article_to_read(run: Run, row: Any) -> Article | None:
@@ -54,25 +58,26 @@ def _without_model(run: Run, rows: list[Any]) -> dict[int, Summarized]:
     return {row.position: one(row) for row in rows}
 
 
-async def _save(run: Run, results: dict[int, Summarized], *, cached: bool = False) -> None:
-    values = {position: {"summarized": result, "cached": cached} for position, result in results.items()}
-    await run.attempt.commit(lambda conn: store.advance(conn, run.id, values))
+def _columns(results: dict[int, Summarized], *, cached: bool = False) -> dict[int, dict[str, Any]]:
+    return {position: {"summarized": result, "cached": cached} for position, result in results.items()}
 
 
 class _WithModel:
     """Tells bad articles, which go out for review, from a bad model, which stops the run."""
 
-    def __init__(self, run: Run, gateway: Gateway) -> None:
-        self._run, self._gateway = run, gateway
+    def __init__(self, run: Run, share: Share, gateway: Gateway) -> None:
+        self._run, self._share, self._gateway = run, share, gateway
+        self._save = Together[dict[int, dict[str, Any]], None](lambda many: share.save(dict(ChainMap(*many))))
         self._failed: dict[int, tuple[Any, AskFailed]] = {}
         self._failures_in_a_row = 0
         self._has_answered = False  # the model itself, not the cache
 
     async def summarize_all(self) -> None:
         run = self._run
-        # More than the ceiling, so that items which wait to retry leave no slot idle.
-        at_once = 2 * run.settings.llm_max_concurrency + 16
-        await for_each(self._unread(), self._try, at_once=at_once)
+        # More than the ceiling, so that no slot stands idle; but what one worker holds, no other can take.
+        ahead = _FEW_AHEAD if self._share.is_open else run.settings.llm_max_concurrency + _FEW_AHEAD
+        at_once = run.settings.llm_max_concurrency + ahead
+        await for_each(self._unread(ahead), self._try, at_once=at_once)
         await for_each(self._failures(), partial(self._try, max_retries=0), at_once=at_once)
         if not self._failed:
             return
@@ -83,10 +88,10 @@ class _WithModel:
         # A model can pass the control and still be too slow for real articles.
         if len(self._failed) > succeeded and len(self._failed) >= (_MANY_FAILURES if succeeded else _SEVERAL_FAILURES):
             self._stop(next(iter(self._failed.values()))[1])
-        await _save(run, {position: _no_summary(error) for position, (_, error) in self._failed.items()})
+        await self._save(_columns({position: _no_summary(error) for position, (_, error) in self._failed.items()}))
 
-    async def _unread(self) -> AsyncIterator[Any]:
-        async for rows in self._run.to_do("generate_summaries", 100):
+    async def _unread(self, at_a_time: int) -> AsyncIterator[Any]:
+        async for rows in self._share.batches(at_a_time):
             for row in rows:
                 yield row
                 await asyncio.sleep(0)  # lets the first calls leave while later ones are prepared
@@ -119,7 +124,7 @@ class _WithModel:
                     return
                 result = _no_summary(error)
         self._failed.pop(row.position, None)
-        await _save(self._run, {row.position: result}, cached=cached)
+        await self._save(_columns({row.position: result}, cached=cached))
 
     async def _check_model(self) -> None:
         try:
