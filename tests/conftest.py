@@ -45,11 +45,16 @@ def desk():
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def postgres_process():
     if (programs := postgres.find_programs()) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed (no initdb was found)")
-    with postgres.running(programs) as url:
-        yield url
+    with postgres.server(programs) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_server(postgres_process):
+    return postgres_process.url
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

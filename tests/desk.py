@@ -60,6 +60,10 @@ class Desk:
         self._settings = {}
         self._started = []
 
+    @property
+    def environment(self):
+        return os.environ | {"SIGNALDESK_HOME": str(self.home.root)}
+
     def configure(self, *services, **settings):
         for service in services:
             self._settings |= service.settings
@@ -125,7 +129,7 @@ class Desk:
             [program(name), *map(str, arguments)],
             capture_output=True,
             encoding=encoding,
-            env=os.environ | {"PYTHONIOENCODING": encoding} | environment,
+            env=self.environment | {"PYTHONIOENCODING": encoding} | environment,
             timeout=60,
         )
         assert done.returncode == code, done.stdout + done.stderr
@@ -137,7 +141,10 @@ class Desk:
 
     def spawn(self, *arguments):
         process = subprocess.Popen(
-            [program("signaldesk"), *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            [program("signaldesk"), *map(str, arguments)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=self.environment,
         )
         self._started.append(process)
         return process

@@ -21,22 +21,39 @@ def free_port():
         return probe.getsockname()[1]
 
 
+class Server:
+    def __init__(self, programs, folder):
+        self._programs, self._folder, self._port = programs, folder, free_port()
+        self.url = f"postgresql://postgres@127.0.0.1:{self._port}"
+        self._user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it will not run as root
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._call("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+
+    def start(self):
+        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        self._call("pg_ctl", "start", "-w", "-l", f"{self._folder}/log", "-o", options)
+
+    def crash(self):
+        self._call("pg_ctl", "stop", "-m", "immediate")
+
+    def _call(self, name, *arguments):
+        command = [self._programs / name, "-D", f"{self._folder}/data", *arguments]
+        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def server(programs):
+    with tempfile.TemporaryDirectory(prefix="pg-") as folder:
+        made = Server(programs, folder)
+        made.start()
+        try:
+            yield made
+        finally:
+            made.crash()
+
+
 @contextmanager
 def running(programs):
-    user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it will not run as root
-    with tempfile.TemporaryDirectory(prefix="pg-") as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def call(name, *arguments):
-            command = [programs / name, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        port = free_port()
-        call("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
-        call("pg_ctl", "start", "-w", "-l", f"{folder}/log", "-o", options)
-        try:
-            yield f"postgresql://postgres@127.0.0.1:{port}"
-        finally:
-            call("pg_ctl", "stop", "-m", "immediate")
+    with server(programs) as made:
+        yield made.url

@@ -95,7 +95,8 @@ class Executor:
         """Do a part of another executor's job. A failure here leaves that part to the others."""
         offer = await self._wait_out(partial(asyncio.to_thread, hands.offer, self._app.db, job_id, self.id))
         if offer and (work := self._app.bindings[offer.kind].help):
-            log.info("%s %s: helped. %s", offer.kind, job_id, await self._outcome(offer, work) or "")
+            log.info("%s %s, helping: started", offer.kind, job_id)
+            log.info("%s %s, helping: %s", offer.kind, job_id, await self._outcome(offer, work) or "done")
             await self._leave(offer)
 
     async def _outcome(self, attempt: A, work: Callable[[A], Awaitable[None]]) -> str | None:
