@@ -149,7 +149,7 @@ class Database:
         code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
         failed = f"The database {self.name} failed: {one_line(str(cause), 200).rstrip('.')}."
         if code in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"):
-            return ServiceError(f"{failed} Its disk is full. Free some space, and try again.")
+            return ServiceError(f"The database {self.name} failed: its disk is full. Free some space, and try again.")
         if code.startswith("SQLITE_BUSY"):
             return DatabaseAway(f"{failed} Close the program that holds it, such as a database browser, and try again.")
         if self.is_sqlite:

@@ -37,7 +37,7 @@ class Executor:
         # The operator's worker has nothing better to do than wait for the database.
         self._stays = pool == executors.ANY_POOL
         self._lock_path = executors.lock_path(app.home, self.id)
-        self._lock = FileLock(self._lock_path, thread_local=False)
+        self._lock = FileLock(self._lock_path, thread_local=False, preserve_lock_file=True)
         self._leaving = threading.Event()
         self._renewing = threading.Lock()
         # A thread, so that a busy event loop is not taken for a dead process.
@@ -59,10 +59,11 @@ class Executor:
         self._leaving.set()
         executors.in_this_process.discard(self.id)
         self._heartbeat.join()
-        with suppress(ServiceError), self._app.db.writing() as conn:  # the lease lapses anyway
-            executors.withdraw(conn, self.id)
         self._lock.release()
-        with suppress(OSError):
+        # If the lease cannot be withdrawn, the unlocked file tells this machine that we are gone.
+        with suppress(ServiceError, OSError):
+            with self._app.db.writing() as conn:
+                executors.withdraw(conn, self.id)
             self._lock_path.unlink()
 
     def offer(self, pool: str | None) -> None:

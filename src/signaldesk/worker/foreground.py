@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from signaldesk.app import App
+from signaldesk.core.errors import ServiceError
 from signaldesk.core.jobs import Placement
 from signaldesk.outbox import store as outbox
 from signaldesk.outbox.models import Sends
@@ -26,7 +27,12 @@ def run_job(
 
     with Executor(app) as executor:
         job_id = place(executor.placement)
-        run_until_stopped(work(executor, job_id))
+        try:
+            run_until_stopped(work(executor, job_id))
+        except ServiceError as error:  # not even its failure could be stored
+            raise ServiceError(
+                f"{error} What {job_id} had done is kept: resume it, instead of starting anew."
+            ) from None
     return job_id
 
 
