@@ -102,6 +102,11 @@ def test_paywalls(read, notice):
     assert flags(read(TEASER, page("a", f"{article_html('a')}<p>{notice}</p>"))) == {"paywalled", "truncated"}
 
 
+def test_a_paywall_in_a_box_that_is_cut_from_the_article(read):
+    article = read(TEASER, page("a", f"{article_html('a')}<div class=subscribe>Subscribe to continue reading.</div>"))
+    assert flags(article) == {"paywalled", "truncated"} and "Subscribe" not in article.text
+
+
 @pytest.mark.parametrize("html", ["", "<p>评论</p>", "<a href='/c'>Comments</a>", "<img src='a.png'>"])
 def test_next_to_nothing_is_low_content(read, html):
     assert flags(read(html)) == {"low_content"}

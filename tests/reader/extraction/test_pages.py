@@ -35,6 +35,9 @@ LAYOUTS = {
     f"<div class=ad>{prose('NOISE')}</div><div class=row><div>{prose('LAST', 1)}</div></div></article>",
     "a short piece above longer ones": f"<article>{H1}<div>{prose('FIRST', 2)}{prose('LAST', 1)}</div></article>"
     f"<div>{prose('NOISE', 20)}</div>",
+    "teasers below": f"<div>{H1}<div>{prose('FIRST')}{prose('LAST')}</div><ul>"
+    + f"<li><div><a href=/2>NOISE, and what else we wrote this week</a>{prose('NOISE', 1, 'div')}</div>" * 9
+    + "</ul></div>",
     "a long standfirst": f"<article><header>{H1}{prose('FIRST')}</header><div>{prose('LAST', 8)}</div></article>",
     "mostly code": f"<div>{H1}{prose('FIRST', 1)}<div class=highlight><pre>{'queue.put(item)<br>' * 300}</pre></div>"
     f"{prose('LAST', 1)}</div>",

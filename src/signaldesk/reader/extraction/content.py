@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from urllib.parse import urlsplit
 
 from turbohtml import Document, Element, Node, Text
@@ -30,7 +31,9 @@ _BLOCKS = _CONTAINERS | _HEADINGS | {"p", "pre", "blockquote", "ul", "ol", "dl",
 _SENTENCE = 40  # less than this in a block is a label, not prose
 _ARTICLE = 200
 _DOUBT = 0.1  # what prose counts for within the frame, or away from the headline
-_GROWTH = 1.3  # what it takes to join prose that does not look like more of the same
+# Prose that does not look like more of the same must add this share, beyond what teasers would put under its links.
+_GROWTH = 0.3
+_TEASER = 3
 
 
 @dataclass(slots=True)
@@ -74,14 +77,12 @@ def _headline(body: Element, titles: Collection[str]) -> Element | None:
 
 
 def _frame(body: Element) -> set[Element]:
+    is_named = cache(lambda name: _FRAME_NAME.search((name or "").lower()))
+    frame = set(body.select(_FRAME))
+    frame.update(e for e in body.select("[class]") if is_named(e.attr("class")))
     # Manuals make a section's id from its heading, and highlighters have a class for comments.
-    frame = {e for e in body.select("[class]") if _is_frame_name(e.attr("class"))}
-    frame.update(e for e in body.select("[id]:is(div:not(.section), ul, ol)") if _is_frame_name(e.attr("id")))
-    return frame.union(body.select(_FRAME)).difference(body.select("pre *, code *"))
-
-
-def _is_frame_name(name: str | None) -> bool:
-    return bool(name and _FRAME_NAME.search(name.lower()))
+    frame.update(e for e in body.select("[id]:is(div:not(.section), ul, ol)") if is_named(e.attr("id")))
+    return frame.difference(body.select("pre *, code *"))
 
 
 def _measure(body: Element, frame: set[Element], site: str) -> _Sizes:
@@ -89,9 +90,11 @@ def _measure(body: Element, frame: set[Element], site: str) -> _Sizes:
     sizes: _Sizes = defaultdict(_Size)
     for element in reversed(list(body.iter_elements(include_self=True))):
         size, tag = sizes[element], element.tag
-        own = sum(len(child.data.strip().encode(errors="replace")) for child in element if isinstance(child, Text))
-        size.text += own
-        size.loose += own
+        for child in element:
+            if isinstance(child, Text) and (text := child.data.strip()):
+                length = len(text.encode(errors="replace"))
+                size.text += length
+                size.loose += length
         if tag == "a" and (href := element.attr("href")):
             cites = site not in href if href.startswith("http") else href.startswith("#") and href != "#"
             size = sizes[element] = _Size(size.text, links=0 if cites else size.text)
@@ -100,7 +103,7 @@ def _measure(body: Element, frame: set[Element], site: str) -> _Sizes:
             size.near += size.loose
             if tag == "p":  # links within a sentence are no menu
                 size.links = 0
-        if element not in frame:
+        if size.text and element not in frame:
             above = sizes[element.parent]
             above.text += size.text
             above.links += size.links
@@ -125,8 +128,8 @@ def _grown(seed: Element, sizes: _Sizes) -> Element:
     while child.tag not in ("article", "main", "body") and isinstance(parent := child.parent, Element):
         siblings = (e for e in parent if isinstance(e, Element) and e != child and sizes[e].prose)
         goes_on = sizes[parent].loose > _SENTENCE or any(e.tag == "p" or _are_alike(e, child) for e in siblings)
-        worth = sizes[parent].prose - (sizes[parent].links - sizes[best].links)
-        if parent.tag in _CONTAINERS and worth > sizes[best].prose * (1 if goes_on else _GROWTH):
+        prose, links = sizes[parent].prose - sizes[best].prose, sizes[parent].links - sizes[best].links
+        if parent.tag in _CONTAINERS and prose > (links if goes_on else _TEASER * links + _GROWTH * sizes[best].prose):
             best = parent
         child = parent
     return best
