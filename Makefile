@@ -16,15 +16,7 @@ test: .venv/.installed-dev
 	$(BIN)/pytest -n auto
 
 bench: .venv/.installed-dev
-	$(BIN)/python -m benchmarks.digest
-	$(BIN)/python -m benchmarks.notes
-	$(BIN)/python -m benchmarks.terms
-	$(BIN)/python -m benchmarks.office
-	$(BIN)/python -m benchmarks.feishu
-	$(BIN)/python -m benchmarks.search $(CMRC)
-	$(BIN)/python -m benchmarks.ranking $(if $(DATA),--data $(DATA))
-	$(if $(DATA),$(BIN)/python -m benchmarks.reposts $(DATA))
-	$(BIN)/python -m benchmarks.console
+	@$(BIN)/python -m benchmarks $(ONLY) $(if $(DATA),--data "$(DATA)") $(if $(FULL),--full)
 
 chaos: .venv/.installed-dev
 	CHAOS_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/chat/feishu/test_chaos.py -k thousand

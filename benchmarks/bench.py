@@ -1,15 +1,21 @@
 """What the groups of one run share."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
+from benchmarks import scene
 from benchmarks.table import Missing
+from benchmarks.timing import only_settings
 from tests import postgres
 
 
 class Bench(ExitStack):
-    def __init__(self, data=None):
+    def __init__(self, data=None, full=False):
         super().__init__()
-        self._data = data
+        self._data, self._full, self._scenes = data, full, {}
+
+    def size(self, usual, full):
+        """For work that takes minutes at its full size."""
+        return full if self._full else usual
 
     def data(self, name):
         """The folder of a public data set."""
@@ -22,3 +28,14 @@ class Bench(ExitStack):
         if not (programs := postgres.find_programs()):
             raise Missing("install PostgreSQL")
         return postgres.running(programs)
+
+    @contextmanager
+    def scene(self, scale):
+        """Filled once, since the large one takes over a minute."""
+        if scale not in self._scenes:
+            self._scenes[scale] = self.enter_context(scene.staged(scale))
+        with only_settings(SIGNALDESK_HOME=str((staged := self._scenes[scale]).home.root)):
+            try:
+                yield staged
+            finally:
+                staged.desk.close()

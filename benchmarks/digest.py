@@ -1,28 +1,17 @@
-"""Times whole commands against a model that answers in one second, each beside its floor.
+"""Whole runs from an empty home, so with creating the database, beside the model's rounds.
 
-    python -m benchmarks.digest [--repeat N]
-
-The model and FreshRSS are the test suite's fakes, served from this process. Every measurement
-starts from an empty home, so it includes creating the database, and from fresh articles.
+The model and FreshRSS are the test suite's fakes, served from this process. The articles are fresh.
 """
 
-import argparse
-import asyncio
 import json
 import math
-import os
-import random
-import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from mcp import Client, StdioServerParameters
-
-from signaldesk.core.settings import NAMES
+from benchmarks.table import Row, shown
+from benchmarks.timing import client, fresh_desk, process, tools_of
+from benchmarks.year.prose import article
 from signaldesk.llm.pacing import START
 from tests.desk import program
 from tests.fakes.greader import FakeGReader
@@ -39,118 +28,74 @@ usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 print(json.dumps([time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes, json.loads(done.stdout)]))
 """
-WORDS = "任务 重试 队列 数据库 索引 缓存 订阅 规则 模型 日志 团队 发布 性能 的 了 和 在 需要 可以 保证 减少"
+_RUN, _ROUNDS = "`run --mark-read`", "the model's rounds"
 
 
 @dataclass
 class Sample:
     seconds: float
-    cpu: float | None
-    megabytes: float | None
+    cpu: float
+    megabytes: float
     calls: int
 
-
-def article():
-    """About 6 KB of Chinese."""
-    paragraphs = ("".join("".join(random.choices(WORDS.split(), k=16)) + "。" for _ in range(5)) for _ in range(13))
-    return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
-
-
-def floor(articles, ceiling):
-    return math.ceil(articles / ceiling)
-
-
-def ramp_floor(articles):
-    """With a limit that starts at 16 and doubles each second."""
-    return math.ceil(math.log2(articles / START + 1))
+    def row(self, given, floor, against=_ROUNDS, path=_RUN, **target):
+        note = f"{shown(self.cpu)} of CPU, {self.megabytes:.0f} MB, {self.calls:,} model calls"
+        return Row(path, given, self.seconds, floor, against, note=note, **target)
 
 
 @contextmanager
 def world(articles=100, delay=1.0, capacity=None, with_model=True, **settings):
-    with (
-        FakeGReader() as server,
-        FakeModel(delay, capacity) as model,
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
-    ):
+    with fresh_desk() as desk, FakeGReader() as server, FakeModel(delay, capacity) as model:
         for number in range(articles):
             server.add(f"文章 {number}", feed=number % 10, url=f"https://site.invalid/{number}", html=article())
-        own = {"SIGNALDESK_HOME": home, "SIGNALDESK_WORKER_IDLE_SECONDS": "0", **settings}
-        inherited = {name: value for name, value in os.environ.items() if name not in NAMES}
-        yield model, inherited | server.settings | (model.settings if with_model else {}) | own
+        desk.configure(server, *[model] * with_model, **settings)
+        yield model
 
 
 def check(status, articles):
     stats = status["stats"]
-    assert (status["status"], stats["keep"] + stats["review"], stats["summaries_failed"]) == ("success", articles, 0), (
-        status
-    )
+    found = status["status"], stats["keep"] + stats["review"], stats["summaries_failed"]
+    assert found == ("success", articles, 0), status
 
 
-def command(model, environment, articles, *arguments):
+def run(model, articles, *arguments):
     before = len(model.calls)
-    line = [sys.executable, "-c", MEASURE, program("signaldesk"), "run", "--json", "--limit", str(articles), *arguments]
-    seconds, cpu, megabytes, status = json.loads(
-        subprocess.run(line, env=environment, stdout=subprocess.PIPE, check=True).stdout
-    )
+    line = program("signaldesk"), "run", "--json", "--limit", str(articles), *arguments
+    *figures, status = json.loads(process(sys.executable, "-c", MEASURE, *line)[1])
     check(status, articles)
-    return Sample(seconds, cpu, megabytes, len(model.calls) - before)
+    return Sample(*figures, len(model.calls) - before)
 
 
 def consume(articles=100, **options):
-    with world(articles, **options) as (model, environment):
-        return command(model, environment, articles, "--mark-read")
+    with world(articles, **options) as model:
+        return run(model, articles, "--mark-read")
 
 
-def from_a_feed():
-    with world(0, LLM_MAX_CONCURRENCY="32") as (model, environment), FakeSite() as site:
+def with_a_slow_model():
+    given, rounds = "100 articles, concurrency 32", math.ceil(100 / 32)
+    yield consume(LLM_MAX_CONCURRENCY=32).row(given, rounds)
+    with world(0, LLM_MAX_CONCURRENCY=32) as model, FakeSite() as site:
         url = site.serve("/feed", rss(*(entry(f"a{number}", description=article()) for number in range(100))))
-        return command(model, environment, 100, "--mark-read", "--feeds", url)
+        yield run(model, 100, "--mark-read", "--feeds", url).row(f"{given}, from an RSS feed", rounds)
+    with world(LLM_MAX_CONCURRENCY=32), tools_of(client(program("summary-mcp"))) as call:
+        took, status = call("run_freshrss_openclaw_pipeline", {})
+        check(status, 100)
+        yield Row("`run_freshrss_openclaw_pipeline`", f"{given}, starting its worker", took, rounds, _ROUNDS)
+    # The limit doubles each round.
+    yield consume().row("100 articles, default settings", math.ceil(math.log2(100 / START + 1)))
+    yield consume(48, capacity=8).row("48 articles, provider allows 8 at once", 48 // 8)
 
 
-def repeated_preview():
-    with world(delay=0) as (model, environment):
-        command(model, environment, 100)
-        return command(model, environment, 100)
-
-
-def over_mcp():
-    async def call(environment):
-        async with Client(StdioServerParameters(command=program("summary-mcp"), env=environment)) as client:
-            started = time.perf_counter()
-            check((await client.call_tool("run_freshrss_openclaw_pipeline", {})).structured_content, 100)
-            return time.perf_counter() - started
-
-    with world(LLM_MAX_CONCURRENCY="32") as (model, environment):
-        return Sample(asyncio.run(call(environment)), None, None, len(model.calls))
-
-
-CASES = [
-    ("100 articles, concurrency 32", lambda: consume(LLM_MAX_CONCURRENCY="32"), floor(100, 32)),
-    ("The same, from an RSS feed", from_a_feed, floor(100, 32)),
-    ("The same, one MCP call that starts its worker", over_mcp, floor(100, 32)),
-    ("100 articles, default settings", consume, ramp_floor(100)),
-    ("100 articles, provider allows 8 at once", lambda: consume(capacity=8), floor(100, 8)),
-    ("100 articles, repeated preview", repeated_preview, None),
-    ("100 articles, no model", lambda: consume(with_model=False), None),
-    ("1,000 articles, instant model", lambda: consume(1000, delay=0), None),
-    ("10,000 articles, instant model", lambda: consume(10_000, delay=0), None),
-]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--repeat", type=int, default=3, help="runs of each case; the median is shown")
-    repeat = parser.parse_args().repeat
-    print("| Case | Time | Floor | Ratio | CPU | Memory | Model calls |\n|---|--:|--:|--:|--:|--:|--:|")
-    for name, measure, least in CASES:
-        samples = [measure() for _ in range(repeat)]
-        seconds = statistics.median(sample.seconds for sample in samples)
-        ratio = f"{least} s | {seconds / least:.2f}" if least else " | "
-        cost = " | "
-        if samples[0].cpu:
-            cost = f"{statistics.median(s.cpu for s in samples):.2f} s | {max(s.megabytes for s in samples):.0f} MB"
-        print(f"| {name} | {seconds:.2f} s | {ratio} | {cost} | {max(s.calls for s in samples)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def rows(bench):
+    yield from with_a_slow_model()
+    with world(delay=0) as model:
+        first, again = run(model, 100), run(model, 100)
+    yield again.row("100 articles, a repeated preview", first.seconds, "the first, instant model", "`run`")
+    yield consume(with_model=False).row("100 articles, no model", first.seconds, "instant model")
+    small, large = consume(1000, delay=0), consume(10_000, delay=0)
+    given, fewer = "10,000 articles, instant model", "1,000 articles"
+    yield small.row("1,000 articles, instant model", first.seconds, "100 articles")
+    yield large.row(given, small.seconds, fewer, target="11 times", met=large.seconds <= 11 * small.seconds)
+    each = large.cpu / 10_000
+    yield Row(_RUN, f"{given}: CPU an article", each, small.cpu / 1000, fewer, target="5 ms", met=each <= 0.005)
+    yield Row(_RUN, f"{given}: memory", large.megabytes, small.megabytes, fewer, "MB", "250 MB", large.megabytes <= 250)

@@ -1,54 +1,36 @@
-"""Times the Feishu bot of a running `serve` against the tests' fake, with no model for the office.
-
-    python -m benchmarks.feishu [--seconds N]
+"""The Feishu bot of a running `serve`, against the tests' fake, with no model for the office.
 
 The fake times each acknowledgement from its frame's departure. Its API takes 50 ms an answer.
 """
 
-import argparse
 import os
 import random
-import statistics
 import subprocess
 import time
 
-import psutil
-
-from benchmarks.digest import article
-from benchmarks.office import CHATS, RATE, messages
-from benchmarks.timing import fresh_desk
+from benchmarks.office import CHATS, RATE, SECONDS
+from benchmarks.table import Row, shown
+from benchmarks.timing import fresh_desk, percentiles, serving
+from benchmarks.year.prose import article, messages
 from signaldesk.office.sheets import transfer
 from signaldesk.outbox import store as outbox
 from tests.desk import eventually, program
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
-from tests.served import Served
-
-LATENCY = 0.05
 
 
-def idle(server, seconds):
-    def cpu():
-        return sum(sum(process.cpu_times()[:2]) for process in (server, *server.children()))
-
-    before = cpu()
-    time.sleep(seconds)
-    return f"{100 * (cpu() - before) / seconds:.1f}% of a core; {server.memory_info().rss / 1e6:.0f} MB"
-
-
-def acknowledgements(feishu, goes_on, said=messages):
+def acknowledgements(feishu, goes_on):
     started, count = time.perf_counter(), 0
     feishu.sockets.acks.clear()
-    for text, addressed in said():
+    for text, addressed in messages():
         if not goes_on(time.perf_counter() - started):
             break
         feishu.say(text, f"oc_{random.randrange(CHATS)}", to_bot=addressed, wait=False)
         count += 1
         time.sleep(max(started + count / RATE - time.perf_counter(), 0))
     eventually(lambda: len(feishu.sockets.acks) >= count)
-    cuts = statistics.quantiles([1000 * ack.seconds for ack in feishu.sockets.acks], n=100, method="inclusive")
-    return f"{cuts[49]:.1f} / {cuts[94]:.0f} / {cuts[98]:.0f} ms, of {count}"
+    return percentiles([ack.seconds for ack in feishu.sockets.acks])
 
 
 def drained(desk):
@@ -60,15 +42,16 @@ def drained(desk):
     eventually(is_empty, 600)
 
 
-def replies(desk, feishu, chats, each, floor):
-    """`floor` is the least time in which Feishu's limits let them all through."""
+def replies(desk, feishu, chats, each):
     before, refused = len(feishu.sent()), feishu.refusals.total()
     for number in range(chats * each):
         feishu.say("帮助", f"oc_burst_{chats}_{number % chats}", wait=False)
     eventually(lambda: time.sleep(0.2) or len(feishu.sent()) == before + chats * each, 300)
     drained(desk)
     seconds = (feishu.sent()[-1].at - feishu.sent()[before].at) / 1000
-    return f"{seconds:.1f} s, {seconds / floor:.2f} times the floor; {feishu.refusals.total() - refused} throttled"
+    # Feishu takes 5 a second for a chat and 50 in all, so the last tenth of either burst leaves after 9 s.
+    given, note = f"{chats * each} to {chats} of the chats", f"{feishu.refusals.total() - refused} throttled"
+    return Row("Replies", given, seconds, 9, "Feishu's limits", note=note)
 
 
 def during_digest(feishu):
@@ -87,29 +70,25 @@ def during_digest(feishu):
     return figures
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seconds", type=int, default=20)
-    seconds = parser.parse_args().seconds
-    random.seed(1)
-    print("| Case | Result |\n|---|--:|")
+def rows(bench):
     with fresh_desk() as desk, FakeFeishu() as feishu:
-        feishu.latency = LATENCY
+        feishu.latency = 0.05
         desk.configure(feishu)
         transfer.import_files(desk.app.db, transfer.sample())
-        server = psutil.Process(Served(desk).process.pid)
-        eventually(lambda: feishu.sockets.pings)
-        time.sleep(2)
-        print(f"| Idle: `serve` and its worker; the server's memory | {idle(server, seconds)} |")
-        print(f"| 50 replies to one chat | {replies(desk, feishu, 1, 50, 9)} |")
-        print(f"| 500 replies to 25 chats | {replies(desk, feishu, 25, 20, 9)} |")
-        alone = acknowledgements(feishu, lambda elapsed: elapsed < seconds)
-        print(f"| Acknowledgement at {RATE} a second: p50 / p95 / p99 | {alone} |")
-        drained(desk)
-        print(f"| The same during a 1,000-article digest | {during_digest(feishu)} |")
-        drained(desk)
-        print(f"| Idle again | {idle(server, seconds)} |")
-
-
-if __name__ == "__main__":
-    main()
+        with serving(desk) as server:
+            eventually(lambda: feishu.sockets.pings)
+            floor, before, idle = server.floor, server.cpu(), server.megabytes()
+            time.sleep(5)
+            yield Row("`serve` and its worker", "idle", 100 * (server.cpu() - before) / 5, unit="% of a core")
+            yield replies(desk, feishu, 1, 50)
+            yield replies(desk, feishu, 25, 20)
+            loads = {
+                "": lambda: acknowledgements(feishu, lambda elapsed: elapsed < SECONDS),
+                ", during a run of 1,000 articles": lambda: during_digest(feishu),
+            }
+            for name, load in loads.items():
+                p50, p95, p99 = load()
+                note = f"p95 {shown(p95)}, p99 {shown(p99)}"
+                yield Row("Acknowledgement", f"{RATE} a second{name}, p50", p50, floor, "`/healthz`", note=note)
+                drained(desk)
+            yield Row("`serve`", "memory after these", server.megabytes(), idle, "before", "MB")

@@ -1,12 +1,9 @@
-"""Times ranking and `rules test`. Given a data folder, it also scores event grouping and learning from picks.
+"""The CPU time of ranking and `rules test`, and how well events are grouped and picks are learnt from.
 
-    python -m benchmarks.ranking [--items 10000] [--data FOLDER]
-
-FOLDER holds articles-en/ (Scrapinghub's article extraction benchmark: truth.json and ID.html.gz), csl/dev.json
-(CSL's titles, abstracts and keywords) and cmrc2018/passages.json (CMRC 2018's titles and texts).
+articles-en/ holds Scrapinghub's article extraction benchmark (truth.json and ID.html.gz), csl/dev.json CSL's titles,
+abstracts and keywords, and cmrc2018/passages.json CMRC 2018's titles and texts.
 """
 
-import argparse
 import gzip
 import html
 import itertools
@@ -16,8 +13,8 @@ import re
 import statistics
 import time
 from collections import Counter
-from pathlib import Path
 
+from benchmarks.table import Row
 from benchmarks.timing import fresh_desk, seconds
 from signaldesk.reader import feedback, taste
 from signaldesk.reader.events.grouping import group
@@ -64,16 +61,17 @@ def speed(count):
             server.add(words(8), feed=n % 50 + 1, url=f"https://site.invalid/{n}", html=f"<p>{words(1000)}。</p>")
         result = desk.run(limit=count)
         candidates, db = result.payload.candidates, desk.app.db
-        for size in (count // 100, count // 10, count):
-            print(f"Ranking {size}: {cpu(stories, candidates[:size], 'zh') / size * 1000:.2f} ms of CPU an item")
+        least = cpu(stories, candidates[:100], "zh") / 100
+        for size in sorted({1000, count}):
+            each = cpu(stories, candidates[:size], "zh") / size
+            yield Row("Grouping and ordering", f"{size:,} items, CPU each", each, least, "100 items")
         with db.writing() as conn:
             for one in candidates[:1000]:
                 feedback.record(conn, one, "pick")
         with db.reading() as conn:
-            print(f"Learning from 1,000 picks: {cpu(feedback.current_taste, conn, Vocabulary()):.2f} s")
+            yield Row("Learning", "1,000 picks, CPU", cpu(feedback.current_taste, conn, Vocabulary()))
             floor = cpu(lambda: sum(1 for _ in store.all_with_texts(conn, result.status.run_id)))
-        took = cpu(replay, db, desk.home, "zh")
-        print(f"Replaying {count}: {took:.2f} s, {took / floor:.1f} times reading their rows")
+        yield Row("`rules test`", f"{count:,} articles, CPU", cpu(replay, db, desk.home, "zh"), floor, "reading them")
 
 
 def summarised(title, text, **fields):
@@ -81,12 +79,13 @@ def summarised(title, text, **fields):
     return text, candidate(**summary.model_dump(exclude={"url"}) | fields)
 
 
-def corpora(folder):
+def corpora(bench):
     def read(name):
-        return json.loads((folder / name).read_bytes())
+        folder, file = name.split("/")
+        return json.loads((bench.data(folder) / file).read_bytes())
 
     def title(name):
-        page = gzip.decompress((folder / f"articles-en/{name}.html.gz").read_bytes()).decode(errors="replace")
+        page = gzip.decompress((bench.data("articles-en") / f"{name}.html.gz").read_bytes()).decode(errors="replace")
         found = re.search(r'og:title"\s+content="([^"]+)', page) or re.search(r"(?s)<title[^>]*>(.*?)</title", page)
         return " ".join(html.unescape(found[1]).split()) if found else ""
 
@@ -103,7 +102,8 @@ def score_grouping(name, labelled):
     pairs = itertools.combinations(zip(events, group(candidates), strict=True), 2)
     n = Counter((one[0] == other[0], one[1] == other[1]) for one, other in pairs)
     found, true = n[True, True], n[True, True] + n[True, False]
-    print(f"{name}, {len(events)} items: {found} of {true} true pairs grouped, {n[False, True]} wrong")
+    given = f"{name}, {len(events)} items"
+    return Row("One event's reports", given, found, true, "true pairs", "pairs", note=f"{n[False, True]} wrong")
 
 
 def top_ten(articles, wanted, seed):
@@ -118,20 +118,11 @@ def top_ten(articles, wanted, seed):
     return [statistics.mean(is_wanted for is_wanted, _ in day[:10]) for day in (second, ranked)]
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--items", type=int, default=10_000)
-    parser.add_argument("--data", type=Path)
-    arguments = parser.parse_args()
-    score_grouping("Made-up reports", reports())
-    for name, articles in corpora(arguments.data).items() if arguments.data else ():
-        score_grouping(name, [(EVENTS.get(one.item_id, one.item_id), one) for _, one in articles])
+def rows(bench):
+    yield from speed(bench.size(1000, 10_000))
+    yield score_grouping("made-up reports", reports())
+    for name, articles in corpora(bench).items():
+        yield score_grouping(name, [(EVENTS.get(one.item_id, one.item_id), one) for _, one in articles])
         days = [top_ten(articles, wanted, seed) for wanted in TASTES[name] for seed in range(20)]
-        before, after = map(statistics.mean, zip(*days, strict=True))
-        print(f"  wanted articles in the top ten: {before:.0%} before picks, {after:.0%} after")
-    random.seed(1)
-    speed(arguments.items)
-
-
-if __name__ == "__main__":
-    main()
+        before, after = (100 * statistics.fmean(shares) for shares in zip(*days, strict=True))
+        yield Row("Wanted in the top ten", f"{name}, up to five picks", after, before, "before picks", "%")

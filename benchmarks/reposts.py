@@ -1,13 +1,10 @@
-"""Measures how many reposts are found, how many different articles are merged, and how much the model is sent.
+"""How many reposts are found, how many different articles are merged, and how much the model is sent.
 
-    python -m benchmarks.reposts DATA [--days N] [--sizes N ...] [--only TABLE]
-
-DATA holds folders named articles-*, each with a truth.json (id -> url, articleBody) and the pages as <id>.html.gz,
+articles-en/ and articles-multi/ each hold a truth.json (id -> url, articleBody) and the pages as <id>.html.gz,
 whose titles serve as headlines. The figures come from whole runs with default settings, against the fake model.
 Only the look-alikes are compared directly, pair by pair, which is stricter: no fingerprint spares them a comparison.
 """
 
-import argparse
 import gzip
 import html
 import json
@@ -17,9 +14,9 @@ import statistics
 import time
 from collections import Counter
 from contextlib import contextmanager
-from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks.table import Row
 from benchmarks.timing import fresh_desk, seconds
 from signaldesk.core.settings import Settings
 from signaldesk.reader.reposts.comparison import compare
@@ -29,11 +26,18 @@ from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
 from tests.reposting import EDITS, Post, look_alikes
 
+# The days' entries.
+WAYS = {
+    "in one run": lambda originals, copies: [originals + copies],
+    "a run later": lambda originals, copies: [originals, copies],
+    "in one feed": lambda originals, copies: [[(1, post) for _, post in originals + copies]],  # as from an aggregator
+}
 
-def load(data):
+
+def load(bench):
     """The articles by language. A page that the sets hold twice counts once."""
     posts = {}
-    for truth in sorted(data.glob("articles-*/truth.json")):
+    for truth in (bench.data(name) / "truth.json" for name in ("articles-en", "articles-multi")):
         for name, label in json.loads(truth.read_bytes()).items():
             page = gzip.decompress(truth.with_name(f"{name}.html.gz").read_bytes()).decode(errors="replace")
             title = re.search(r"(?is)<title[^>]*>(.*?)</title>", page)
@@ -72,53 +76,42 @@ def reader():
         yield run, model
 
 
-def detection(groups):
-    print("| Repost | In one run | A run later | Chinese | In one feed | Chinese, in one feed | Wrong merges |")
-    print("|---" + "|--:" * 6 + "|")
-    posts, total = groups["All"], Counter()
-    chinese = [at for at, post in enumerate(posts) if post in groups["Chinese"]]
+def detection(groups, ways):
+    posts, n, totals = groups["All"], len(groups["All"]), Counter()
+    chinese = {at for at, post in enumerate(posts) if post in groups["Chinese"]}
 
-    def show(name, counts):
-        keys = "together", "later", "chinese", "one feed", "chinese, one feed"
-        shares = (f"{counts[key] / counts[f'{key} made']:.1%}" for key in keys)
-        print(f"| {name} | {' | '.join(shares)} | {counts['wrong']} |", flush=True)
+    def row(given, counts, edits=1):
+        note = f"{counts['chinese'] / len(chinese) / edits:.1%} of the Chinese; {counts['wrong']} wrong merges"
+        return Row("Reposts found", given, counts["found"], n * edits, "made", "", note=note)
 
-    for name, edit in EDITS.items():
-        rng, counts, n = random.Random(name), Counter(), len(posts)
-        originals = [(1 + at % 5, post) for at, post in enumerate(posts)]
-        copies = [(6 + at % 5, edit(post, rng)) for at, post in enumerate(posts)]
-        one_feed = [(1, post) for _, post in originals + copies]  # as from an aggregator
-        for key, in_chinese, days in (
-            ("together", "chinese", [originals + copies]),
-            ("later", "chinese", [originals, copies]),
-            ("one feed", "chinese, one feed", [one_feed]),
-        ):
+    for way in ways:
+        totals.clear()
+        for name, edit in EDITS.items():
+            rng = random.Random(name)
+            originals = [(1 + at % 5, post) for at, post in enumerate(posts)]
+            copies = [(6 + at % 5, edit(post, rng)) for at, post in enumerate(posts)]
             with reader() as (run, _):
-                stands = [at for day in days for at in run(day)]
+                stands = [at for day in WAYS[way](originals, copies) for at in run(day)]
             found = {at for at in range(n) if stands[at] == stands[at + n]}
-            counts.update({key: len(found), f"{key} made": n, f"{in_chinese} made": len(chinese)})
-            counts[in_chinese] += len(found.intersection(chinese))
-            counts.update(wrong=sum(by % n != at % n for at, by in enumerate(stands)))
-        show(name, counts)
-        total.update(counts)
-    show(f"All {total['together made']}", total)
+            wrong = sum(by % n != at % n for at, by in enumerate(stands))
+            totals.update(counts := {"found": len(found), "chinese": len(found & chinese), "wrong": wrong})
+            yield row(f"{name}; {way}", counts)
+        yield row(f"all; {way}", totals, len(EDITS))
 
 
 def traps(groups):
-    print("\n| Look-alike | Pairs | Merged, in one feed | Merged, in two |\n|---|--:|--:|--:|")
     made, merged = Counter(), Counter()
     for posts in (groups["Chinese"], groups["English"]):
         for at, post in enumerate(posts):
             for name, (one, other) in look_alikes(post, posts[at - 1], posts[at - 2]).items():
                 made[name] += 1
                 merged.update((name, feeds) for feeds in (1, 2) if compare(one.copy("1"), other.copy(str(feeds))))
-    for name, count in made.items():
-        print(f"| {name} | {count} | {merged[name, 1]} | {merged[name, 2]} |", flush=True)
+    note = ", ".join(f"{name} in {feeds} feeds" for name, feeds in merged)
+    given = f"{len(made)} kinds, in one feed and in two"
+    return Row("Look-alikes merged", given, merged.total(), 2 * made.total(), "compared", "", note=note)
 
 
 def characters(groups, days):
-    print("\n| Texts | Items a day | Median day | Worst day | Days over 75% | Instructions' part |")
-    print("|---" + "|--:" * 5 + "|")
     short = [post for post in groups["All"] if len(post.text) <= Settings.model_fields["llm_max_article_chars"].default]
     kinds = [("Chinese", 35), ("English", 50), ("English", 70), ("All", 50), ("All", 100), ("None cut", 50)]
     for name, size in kinds:
@@ -135,15 +128,16 @@ def characters(groups, days):
                 sent[message["role"]] += len(message["content"])
             shares.append(sent.total() / sum(len(post.text) for post in posts + copies))
             instructions.append(sent["system"] / sent.total())
-        row = f"{statistics.median(shares):.1%} | {max(shares):.1%} | {sum(share > 0.75 for share in shares)} of {days}"
-        print(f"| {name} | {size} | {row} | {statistics.median(instructions):.0%} |", flush=True)
+        note = (
+            f"worst day {max(shares):.1%}; {sum(share > 0.75 for share in shares)} over 75%; "
+            f"instructions are {statistics.median(instructions):.0%}"
+        )
+        given = f"{name}, {size} items, the median of {days} days"
+        yield Row("Characters sent", given, 100 * statistics.median(shares), 100, "the articles' own", "%", note=note)
 
 
-def cost(sizes):
+def cost(size):
     """Processor time of finding reposts and of remembering the stories, database included."""
-    print(
-        "\n| Articles of 6 KB | " + " | ".join(f"{size:,}" for size in sizes) + " |\n|---" + "|--:" * len(sizes) + "|"
-    )
     template = _chinese(1800)
     kinds = {
         "All different": lambda at, before: Post(_chinese(16), _chinese(2000)),
@@ -164,16 +158,14 @@ def cost(sizes):
         spent["seconds"] += seconds(real, conn, run, clock=time.process_time)
 
     for name, make in kinds.items():
-        cells = []
-        for size in sizes:
-            posts = []
-            for at in range(size):
-                posts.append(make(at, posts))
-            spent.clear()
-            with reader() as (run, _), patch.multiple(reposts, set_aside=set_aside, remember=remember):
-                run([(at % 10, post) for at, post in enumerate(posts)])
-            cells.append(f"{spent['seconds'] / size * 1000:.2f} ms")
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        posts = []
+        for at in range(size):
+            posts.append(make(at, posts))
+        spent.clear()
+        with reader() as (run, _), patch.multiple(reposts, set_aside=set_aside, remember=remember):
+            whole = seconds(run, [(at % 10, post) for at, post in enumerate(posts)], clock=time.process_time)
+        given = f"{size:,} articles of 6 KB, CPU each. {name}"
+        yield Row("Finding reposts", given, spent["seconds"] / size, whole / size, "the whole run")
 
 
 def _chinese(size):
@@ -181,25 +173,8 @@ def _chinese(size):
     return re.sub("(.{150})", "\\1\n", re.sub("(.{24}).", "\\1。", text))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--days", type=int, default=40, help="days to build for each row of characters sent")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000], help="articles in the timed runs")
-    parser.add_argument("--only", choices=["detection", "traps", "characters", "cost"])
-    options = parser.parse_args()
-    if not (groups := load(options.data))["All"]:
-        parser.error(f"{options.data} has no articles-*/truth.json")
-    random.seed(0)
-    tables = {
-        "detection": lambda: detection(groups),
-        "traps": lambda: traps(groups),
-        "characters": lambda: characters(groups, options.days),
-        "cost": lambda: cost(options.sizes),
-    }
-    for name in [options.only] if options.only else tables:
-        tables[name]()
-
-
-if __name__ == "__main__":
-    main()
+def rows(bench):
+    yield from cost(bench.size(200, 1000))
+    yield traps(groups := load(bench))
+    yield from detection(groups, bench.size(["in one run"], WAYS))
+    yield from characters(groups, bench.size(2, 20))

@@ -20,8 +20,8 @@ class Sizes:
 SMALL = Sizes(days=40, feeds=24, articles=1500, largest_run=150, signals=120, members=12, tasks=90)
 
 
-def fill(desk, sizes):
+def fill(desk, sizes, site):
     random.seed(1)
     desk.configure(SIGNALDESK_TIMEZONE="Asia/Shanghai", LLM_DAILY_TOKEN_BUDGET=3500 * sizes.articles // sizes.days)
-    reader.fill(desk, sizes)
+    reader.fill(desk, sizes, site)
     office.fill(desk, sizes)

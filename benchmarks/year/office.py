@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from benchmarks.year import prose
 from benchmarks.year.reader import DAY, MODEL
+from signaldesk.chat.people import chat_people
 from signaldesk.core.db import metadata
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
@@ -67,6 +68,7 @@ def _team(conn, sizes, today):
     for number, name in enumerate(members):
         own = {"skills": random.sample(_SKILLS, 2), "hourly_cost": random.randrange(100, 400, 10)}
         editor.save("members", {"name": name, "chat_ids": [f"ou_{number:04}"], **own})
+        conn.execute(chat_people.insert().values(id=f"feishu:ou_{number:04}", name=name, seen_at=time.time()))
     for name in projects:
         budget, deadline = random.randint(10, 90) * 10_000, today + timedelta(random.randint(20, 150))
         money = {"budget": budget, "spent": round(budget * random.random(), -3)}

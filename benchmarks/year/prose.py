@@ -41,6 +41,7 @@ _TROUBLES = {
 _PLACES = _words("安卓端 苹果端 网页端 小程序 管理后台 海外站 测试环境 商家端")
 _WORK = _words("需求评审 交互设计 接口开发 页面开发 联调 压测 回归测试 灰度上线 数据迁移 埋点")
 _SYSTEMS = _words("中台 门户 看板 助手 网关 改版 迁移 二期 国际化 小程序 自动化 治理")
+_PLAIN = _words("任务 重试 队列 数据库 索引 缓存 订阅 规则 模型 日志 团队 发布 性能 的 了 和 在 需要 可以 保证 减少")
 
 
 def _filled(patterns, about):
@@ -87,3 +88,29 @@ def signal():
     """Its type and its text."""
     kind = random.choice(list(_TROUBLES))
     return kind, f"{random.choice(_PLACES)}的{random.choice(_PARTS)}{random.choice(_TROUBLES[kind])}"
+
+
+def article():
+    """About 6 KB, or 2,000 characters, in an order that no other has."""
+    paragraphs = ("".join("".join(random.choices(_PLAIN, k=16)) + "。" for _ in range(5)) for _ in range(13))
+    return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+
+
+def messages():
+    """An endless mix for the office. Each is the text, and whether it is addressed."""
+
+    def words(count):
+        return "".join(random.choices([word for word in _PLAIN if len(word) > 1], k=count))
+
+    kinds = [
+        (30, lambda: (f"{words(8)}，{words(6)}", False)),
+        (10, lambda: ("哈哈哈", False)),
+        (15, lambda: (f"{words(3)}接口报错了", random.random() < 0.5)),
+        (15, lambda: (random.choice(["支付重构进度怎么样", "这周谁有空", "预算还剩多少", "有哪些风险"]), True)),
+        (10, lambda: (f"上次说的{words(2)}是什么", True)),
+        (10, lambda: (f"任务{random.randint(1, 8)}推迟一天", True)),
+        (5, lambda: (f"立项 {words(2)}平台 两个月内 预算20万", True)),
+        (5, lambda: (random.choice(["确认", "取消", "改到年底"]), True)),
+    ]
+    while True:
+        yield random.choices([make for _, make in kinds], [share for share, _ in kinds])[0]()

@@ -32,12 +32,12 @@ _INTERESTS = prose.SUBJECTS[6:8]
 _FAILING = "It answered HTTP 503."
 
 
-def fill(desk, sizes):
+def fill(desk, sizes, site):
     app, settings = desk.app, desk.app.settings()
     desk.write(desk.home.context, {"interest_keywords": _INTERESTS})
     folders = ["人工智能", "后端", "前端", "数据", "产品"]
     addresses = [
-        FeedAddress(url=f"https://feed-{number}.invalid/rss", title=name, folder=random.choice(folders))
+        FeedAddress(url=f"{site}/{number}/rss", title=name, folder=random.choice(folders))
         for number, name in enumerate(prose.feeds(sizes.feeds))
     ]
     with app.db.writing() as conn:
