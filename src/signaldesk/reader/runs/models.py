@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from signaldesk.llm.usage import Usage
 from signaldesk.reader.models import Cut, OpenClawCandidateInput
@@ -84,7 +84,11 @@ class RunStatus(BaseModel):
 
 
 class RunList(BaseModel):
-    runs: list[RunStatus]
+    # MCP clients check a result against its schema. Spelt out, that takes the SDK's longer than all the rest of a call.
+    runs: Annotated[
+        list[RunStatus],
+        WithJsonSchema({"type": "array", "items": {"type": "object"}, "description": "As get_run_status gives each."}),
+    ]
 
 
 class Payload(BaseModel):
