@@ -1,8 +1,6 @@
 import asyncio
 import os
-import secrets
 
-import psycopg
 import pytest
 from hypothesis import settings as hypothesis_settings
 from mcp import Client, StdioServerParameters
@@ -55,10 +53,7 @@ def postgres_server():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def each_database(request, monkeypatch, clean_environment):
     if request.param == "postgresql":
-        server, name = request.getfixturevalue("postgres_server"), f"test_{secrets.token_hex(4)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
-            conn.execute(f"CREATE DATABASE {name}")
-        monkeypatch.setenv("SIGNALDESK_DATABASE_URL", f"{server}/{name}")
+        monkeypatch.setenv("SIGNALDESK_DATABASE_URL", postgres.new_database(request.getfixturevalue("postgres_server")))
 
 
 @pytest.fixture

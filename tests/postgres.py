@@ -1,12 +1,15 @@
 """A throw-away PostgreSQL server on loopback."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+
+import psycopg
 
 
 def find_programs():
@@ -19,6 +22,12 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def new_database(server):
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
+        conn.execute(f"CREATE DATABASE {(name := f'test_{secrets.token_hex(4)}')}")
+    return f"{server}/{name}"
 
 
 @contextmanager

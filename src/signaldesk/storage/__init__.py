@@ -1,0 +1,1 @@
+"""Looking after what is stored: backing it up, restoring it and pruning it."""
