@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from signaldesk.core import settings
-from signaldesk.core.errors import InputError
+from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.home import Home
 
 if TYPE_CHECKING:
@@ -81,6 +81,24 @@ class App:
                 jobs.on_end(db, self._job_ended)
                 self._db = db
             return self._db
+
+    def check_schema(self) -> None:
+        """For a process that stays: raises `NewerSchema` if a newer version has upgraded the database meanwhile."""
+        if self._db:
+            from signaldesk import migrations
+
+            try:
+                with self._db.reading() as conn:
+                    migrations.version(conn)
+            except ServiceError as error:  # an outage is for those to report whom it stops
+                if isinstance(error, migrations.NewerSchema):
+                    raise
+
+    def prune_if_due(self) -> None:
+        if self._db:
+            from signaldesk.storage.daily import prune_if_due
+
+            prune_if_due(self._db, self.home, self.settings)
 
     @cached_property
     def runs(self) -> "Runs":
@@ -193,8 +211,9 @@ class App:
 
     def _start_log(self) -> None:
         if self._log is None:
-            self._log = logging.FileHandler(self.home.log, encoding="utf-8", delay=True)
-            self._log.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
+            from signaldesk.core.logfile import LogFile
+
+            self._log = LogFile(self.home)
             logger = logging.getLogger("signaldesk")
             logger.addHandler(self._log)
             logger.setLevel(logging.INFO)

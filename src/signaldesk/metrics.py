@@ -1,5 +1,6 @@
 """Counts for Prometheus. They are read from the database, so every node gives the same."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from signaldesk.chat.inbox import ingest_events
 from signaldesk.core.db import Database, now
 from signaldesk.core.jobs import jobs
-from signaldesk.llm.store import llm_calls
+from signaldesk.llm.store import llm_calls, llm_pruned
 from signaldesk.office.signals.store import signals
 from signaldesk.office.work.store import work_items
 from signaldesk.outbox.store import outbox
@@ -51,7 +52,9 @@ class _Counts:
                 ("tokens", sa.func.sum(c.prompt_tokens + c.completion_tokens)),
             ):
                 counter = CounterMetricFamily(f"signaldesk_model_{name}", f"Model {name}.", labels=["function"])
-                for function, value in conn.execute(sa.select(c.function, total).group_by(c.function)):
+                values = Counter(dict(conn.execute(sa.select(c.function, total).group_by(c.function)).all()))
+                values.update(dict(conn.execute(sa.select(*llm_pruned.c["function", name])).all()))
+                for function, value in values.items():
                     counter.add_metric([function], value)
                 yield counter
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from signaldesk import __version__
-from signaldesk.cli import digest, knowledge, notes, office, outbox, rules, runs, setup, sources, steps, terms
+from signaldesk.cli import digest, knowledge, notes, office, outbox, rules, runs, setup, sources, steps, storage, terms
 from signaldesk.cli.shell import group
 
 signaldesk = group("A daily digest from your feeds, and a project office for your chat. Models read; rules decide.")
@@ -17,6 +17,9 @@ signaldesk.command()(runs.worker)
 signaldesk.command()(knowledge.search)
 signaldesk.command()(office.chat)
 signaldesk.command()(office.serve)
+signaldesk.command()(storage.backup)
+signaldesk.command()(storage.restore)
+signaldesk.command()(storage.prune)
 signaldesk.add_typer(office.commands, name="office")
 signaldesk.add_typer(digest.commands, name="digest")
 signaldesk.add_typer(setup.skills, name="skills")

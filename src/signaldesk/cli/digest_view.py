@@ -35,6 +35,9 @@ def print_run(app: App, status: RunStatus, *, throwaway: bool = False) -> None:
     if status.status == "running":
         echo(f"Run {status.run_id} is in {status.current_stage}: {status.progress.done} of {status.progress.total}.")
         return
+    if status.pruned:
+        echo(f"Run {status.run_id}: {status.status}, {status.stats.fetched} items. {status.recovery.reason}")
+        return
     report = app.runs.report(status.run_id)
     if next(stage for stage in status.stages if stage.name == "build_delivery_payload").status == "success":
         candidates = app.runs.payload(status.run_id).candidates

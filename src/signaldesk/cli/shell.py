@@ -46,14 +46,19 @@ def group(help_text: str) -> typer.Typer:
 
 
 @contextmanager
-def open_app(as_json: bool = False) -> Iterator["App"]:
+def open_app(as_json: bool = False, *, prunes: bool = True) -> Iterator["App"]:
+    """Pruning follows the command's output, for homes that no server or worker looks after."""
     from signaldesk.app import App
     from signaldesk.core.errors import SignaldeskError, explain
 
     with App() as app:
         try:
             yield app
-        except (typer.Exit, BrokenPipeError):
+        except typer.Exit as ended:
+            if prunes and ended.exit_code in (0, 3):
+                app.prune_if_due()
+            raise
+        except BrokenPipeError:
             raise
         except Exception as error:
             message = explain(error)
@@ -61,6 +66,8 @@ def open_app(as_json: bool = False) -> Iterator["App"]:
             if as_json:
                 _print_json({"error": message})
             raise typer.Exit(error.exit_code if isinstance(error, SignaldeskError) else 1) from None
+        if prunes:
+            app.prune_if_due()
 
 
 def show(result: M, as_json: bool, render: Callable[[M], None]) -> None:

@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -127,6 +128,22 @@ def write_new(path: Path, content: bytes, *, private: bool = False) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[BinaryIO]:
+    """A private file that appears whole, on the disk, and in no other's place: that raises `FileExistsError`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    try:
+        with _create(draft, private=True) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        path.touch(exist_ok=False)  # not a hard link, which many backup disks lack
+        _replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _create(path: Path, private: bool) -> BinaryIO:

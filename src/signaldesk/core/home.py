@@ -67,6 +67,14 @@ class Home:
         return self.root / "locks"
 
     @property
+    def last_pruned(self) -> Path:
+        return self.locks / "last-pruned"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
     def log(self) -> Path:
         return self.root / "logs" / "signaldesk.log"
 

@@ -151,6 +151,7 @@ class Settings(BaseModel):
     signaldesk_schedule: str | None = None
     signaldesk_allow_hosts: str = ""
     signaldesk_allow_paths: str = ""
+    signaldesk_keep_days: int = Field(90, ge=0, le=36_500)
     signaldesk_worker_idle_seconds: float = Field(60, ge=0)
     signaldesk_lease_seconds: float = Field(10, ge=1)
 
@@ -171,6 +172,13 @@ class Settings(BaseModel):
     @classmethod
     def _without_thousands_separators(cls, value: str) -> str:
         return re.sub(r"[, ](?=\d{3}\b)", "", value)
+
+    @field_validator("signaldesk_keep_days")
+    @classmethod
+    def _longer_than_reposts_are_known(cls, days: int) -> int:
+        if 0 < days <= 30:
+            raise ValueError("must be at least 31, since reposts are compared with 30 days' articles; 0 keeps all")
+        return days
 
     @field_validator("signaldesk_timezone")
     @classmethod

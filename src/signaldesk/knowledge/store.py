@@ -85,12 +85,24 @@ def _insert(conn: Connection, new: list[tuple[dict[str, Any], str]]) -> None:
     index.add(conn, indexed)
 
 
+def reindex(conn: Connection) -> None:
+    """Fills an empty index."""
+    after = 0
+    while rows := conn.execute(_WHOLE.where(passages.c.id > after).order_by(passages.c.id).limit(500)).all():
+        index.add(conn, _indexed(rows))
+        after = rows[-1].id
+
+
+def _indexed(rows: Iterable[Any]) -> dict[int, str]:
+    return {row.id: terms.of_passage(row.kind, f"{row.title} {row.tags}", row.text, row.chat) for row in rows}
+
+
 def remove(conn: Connection, ids: Sequence[str]) -> int:
     removed = 0
     for batch in batches(ids):
         lock(conn, "knowledge")
         rows = conn.execute(_WHOLE.where(documents.c.id.in_(batch)))
-        index.remove(conn, {r.id: terms.of_passage(r.kind, f"{r.title} {r.tags}", r.text, r.chat) for r in rows})
+        index.remove(conn, _indexed(rows))
         conn.execute(passages.delete().where(passages.c.document_id.in_(batch)))
         removed += conn.execute(documents.delete().where(documents.c.id.in_(batch))).rowcount
     return removed

@@ -27,6 +27,15 @@ llm_calls = sa.Table(
     sa.Column("subject", sa.Text),  # which of its job's items the call was about
 )
 
+# What pruning has taken out of `llm_calls`.
+llm_pruned = sa.Table(
+    "llm_pruned",
+    metadata,
+    sa.Column("function", sa.Text, primary_key=True),
+    sa.Column("calls", sa.BigInteger, nullable=False),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+)
+
 # A running total, so that checking the budget does not grow with the day's calls.
 llm_days = sa.Table(
     "llm_days",

@@ -16,6 +16,7 @@ from signaldesk.web.mcp_route import McpRoute
 from signaldesk.worker.child import child_worker
 from signaldesk.worker.reception import Reception
 from signaldesk.worker.stopping import run_until_stopped
+from signaldesk.worker.upkeep import watch_schema
 
 _GRACE_SECONDS = 5
 
@@ -56,8 +57,8 @@ async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[]
             await asyncio.to_thread(app.kernel.warm_up)
             gc.freeze()  # a full collection over all that is loaded would hold up an acknowledgement
             await link.restart()
-            work = server.serve([listener]), reception.keep_up(), link.keep_up(), tools.keep_up()
-            serving, upkeep, bot, mcp = tasks = list(map(asyncio.create_task, work))
+            work = server.serve([listener]), reception.keep_up(), link.keep_up(), tools.keep_up(), watch_schema(app)
+            serving, upkeep, bot, mcp, schema = tasks = list(map(asyncio.create_task, work))
             try:
                 ready()
                 for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -69,4 +70,5 @@ async def _run(app: App, listener: socket.socket, token: str, ready: Callable[[]
                 await asyncio.wait([serving])
                 upkeep.cancel()
                 mcp.cancel()
+                schema.cancel()
                 await asyncio.wait(tasks)

@@ -15,6 +15,7 @@ from signaldesk.outbox.sender import Sender
 from signaldesk.worker.executor import Executor
 from signaldesk.worker.schedule import keep_schedule
 from signaldesk.worker.stopping import run_until_stopped
+from signaldesk.worker.upkeep import keep_pruning, watch_schema
 
 log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1
@@ -44,6 +45,7 @@ class _Worker:
         sender = self._app.sender(self._executor.id)
         # A server's child leaves the outbox to the server, where one count keeps all sends within Feishu's limits.
         duties = [] if until else [asyncio.create_task(sender.keep_draining())]
+        duties += [asyncio.create_task(duty(self._app)) for duty in (watch_schema, keep_pruning)]
         if not self._only:
             duties.append(asyncio.create_task(keep_schedule(self._app)))
         try:

@@ -63,7 +63,7 @@ def stories(conn: Connection, composer: composing.Composer, queue: Queue, paging
     taken, c = composing.waiting_runs(conn)[0], runs.run_items.c
     totals, wanted = _totals(conn, taken), _IS_NEW
     if not any(totals.values()):
-        taken, wanted = [run for run in runs.latest(conn, None, 1) if run.payload_at], sa.true()
+        taken, wanted = [run for run in runs.latest(conn, None, 1) if run.payload_at and not run.pruned], sa.true()
         totals = {name: sum(run.stats.get(name, 0) for run in taken) for name in totals}
     # The keys first, since sorting would otherwise carry each row's summary along.
     keys = sa.select(c.run_id, c.position).where(c.run_id.in_([run.id for run in taken]), c.outcome == queue, wanted)

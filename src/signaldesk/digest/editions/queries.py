@@ -98,7 +98,7 @@ class Digest:
             return store.get(conn, edition_id)
         if run.mark_read and run.id in (draft := self._composer.next_edition(conn)).run_ids:
             return draft.edition
-        return self._composer.preview(conn, run)
+        return self._composer.preview(conn, runs.whole(run))
 
 
 def _notice(conn: Connection, edition: Edition) -> str | None:

@@ -39,6 +39,12 @@ class RunOptions(BaseModel):
     folder: str | None = None
 
 
+PRUNED = (
+    "It is older than SIGNALDESK_KEEP_DAYS, so its items and files were pruned. "
+    "What it delivered is still in search and in its edition."
+)
+
+
 class StageState(BaseModel):
     name: Stage
     status: Literal["pending", "running", "success", "failed"] = "pending"
@@ -81,6 +87,7 @@ class RunStatus(BaseModel):
     output_dir: str
     error_summary: str | None
     recovery: Recovery
+    pruned: bool = False
 
 
 class RunList(BaseModel):

@@ -37,7 +37,7 @@ class Runs:
         """A stopped run gets a new attempt. A finished one only gets its missing files back."""
         run = self._current(run_id)
         if run.status == "success":
-            self._restore(run)
+            self._restore(store.whole(run))
         with self._db.writing() as conn:
             jobs.resume(conn, run.id, placement)
         return str(run.id)
@@ -51,17 +51,17 @@ class Runs:
         return self.status(run.id)
 
     def payload(self, run_id: str, *, after: int = 0, most: int | None = None) -> Payload:
-        run = self._current(run_id)
+        run = store.whole(self._current(run_id))
         if run.payload_at is None:
             advice = "Wait until its status is no longer running." if run.status == "running" else run.error
             raise InputError(f"Run {run.id} ({run.status}) has no payload yet. {advice}")
-        if not self._home.run_folder(run.id).exists():  # deleted, or written on another node
+        if not (self._home.run_folder(run.id) / layout.PAYLOAD).exists():  # deleted, or written on another node
             self._restore(run)
         with self._db.reading() as conn:
             return views.payload(conn, self._home, run, after=after, most=most)
 
     def report(self, run_id: str, *, after: int = 0, most: int | None = None) -> Report:
-        run = self._current(run_id)
+        run = store.whole(self._current(run_id))
         if run.status == "running":
             raise InputError(f"Run {run.id} has no report yet. Wait until its status is no longer running.")
         with self._db.reading() as conn:
@@ -77,7 +77,7 @@ class Runs:
 
     def artifacts(self, run_id: str) -> ArtifactList:
         """The main files come first, since agents cut long results."""
-        run = self._current(run_id)
+        run = store.whole(self._current(run_id))
         if run.status != "running":
             self._restore(run)
         folder = self._home.run_folder(run.id)
@@ -104,7 +104,7 @@ class Runs:
         return self._settled(run)
 
     def _settled(self, run: Any) -> Any:
-        if not artifacts.is_settled(run):
+        if not (run.pruned or artifacts.is_settled(run)):
             with suppress(OSError):  # a full disk must not hide the status that says so
                 artifacts.settle(self._db, self._home, run.id)
         return run

@@ -78,7 +78,7 @@ def replay(
     seen: set[str] = set()
     with db.reading() as conn:
         since = now(conn) - (days or _DAYS) * 86_400
-        for run in store.created_since(conn, since) if run_id is None else [store.get(conn, run_id).id]:
+        for run in store.created_since(conn, since) if run_id is None else [store.whole(store.get(conn, run_id)).id]:
             result.runs += 1
             its_criteria = criteria if context is not None else _with_own_context(conn, run, criteria)
             for row in _decided(conn, run, seen):

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, metadata, now
-from signaldesk.core.errors import NotFound
+from signaldesk.core.errors import InputError, NotFound
 from signaldesk.core.jobs import ACTIVE, State, jobs
 from signaldesk.core.text import one_line
 from signaldesk.reader.models import Item
-from signaldesk.reader.runs.models import STAGES, Stage, StageState, Status
+from signaldesk.reader.runs.models import PRUNED, STAGES, Stage, StageState, Status
 
 runs = sa.Table(
     "runs",
@@ -28,6 +28,7 @@ runs = sa.Table(
     sa.Column("completed_runs", Json),
     sa.Column("settled", sa.Text),  # the attempt and state that the state and report files show
     sa.Column("sources", Json),
+    sa.Column("pruned", sa.Text),  # null while it is whole, then `begun`, then `done`
 )
 
 run_items = sa.Table(
@@ -100,6 +101,12 @@ def get(conn: Connection, run_id: str) -> Any:
     return row
 
 
+def whole(run: Any) -> Any:
+    if run.pruned:
+        raise InputError(f"Run {run.id}: {PRUNED}")
+    return run
+
+
 def newest_first(status: Status | None) -> sa.Select[Any]:
     query = _RUNS.order_by(jobs.c.created_at.desc())
     return query.where(_HAS_STATUS[status]) if status else query
@@ -111,7 +118,7 @@ def latest(conn: Connection, status: Status | None, limit: int) -> list[Any]:
 
 def created_since(conn: Connection, moment: float) -> list[str]:
     """Newest first."""
-    query = sa.select(runs.c.id).join(jobs).where(jobs.c.created_at >= moment)
+    query = sa.select(runs.c.id).join(jobs).where(jobs.c.created_at >= moment, runs.c.pruned.is_(None))
     return list(conn.scalars(query.order_by(jobs.c.created_at.desc())))
 
 

@@ -13,6 +13,7 @@ from signaldesk.reader import candidates
 from signaldesk.reader.models import Item, OpenClawCandidateInput, OtherReport, Summarized
 from signaldesk.reader.runs import layout, store
 from signaldesk.reader.runs.models import (
+    PRUNED,
     ItemReport,
     Payload,
     Progress,
@@ -54,8 +55,11 @@ def status(home: Home, run: Any) -> RunStatus:
         output_dir=str(home.run_folder(run.id)),
         error_summary=run.error,
         recovery=Recovery(
-            resumable=stopped, resume_from_stage=current.name if stopped else None, reason=_RECOVERY[run.status]
+            resumable=stopped,
+            resume_from_stage=current.name if stopped else None,
+            reason=PRUNED if run.pruned else _RECOVERY[run.status],
         ),
+        pruned=bool(run.pruned),
     )
 
 
