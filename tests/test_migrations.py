@@ -15,7 +15,7 @@ from signaldesk import migrations
 from signaldesk.core.db import Database
 from signaldesk.migrations.schema import metadata
 from tests.desk import program
-from tests.homes.kept import KEPT, lay_out, prove_whole, rows_of
+from tests.homes.kept import KEPT, assert_same_rows, lay_out, prove_whole, rows_of
 from tests.served import Served
 
 pytestmark = pytest.mark.usefixtures("each_database")
@@ -79,9 +79,7 @@ def test_a_released_home_opens_whole(desk, url, kept):
     facts = lay_out(kept, desk.home, url)
     before = rows_of(desk.home, url)
     assert differences(desk.app.db) == []
-    after = rows_of(desk.home, url)
-    for table, rows in before.items():
-        assert [{name: row[name] for name in rows[0]} for row in after[table]] == rows, table
+    assert_same_rows(before, rows_of(desk.home, url))
     prove_whole(desk, facts)
 
 
@@ -145,6 +143,8 @@ def test_a_run_that_the_first_schema_left_unfinished_resumes_after_the_upgrade(d
         # Copying the ids of `llm_calls` would not move its sequence, and `fingerprints` came later.
         for table in metadata.sorted_tables:
             if rows[table.name] and table.name not in ("llm_calls", "fingerprints"):
-                conn.execute(table.insert(), list(map(dict, rows[table.name])))
+                old = sa.Table(table.name, sa.MetaData(), autoload_with=conn)
+                values = [{name: row[name] for name in row if name in old.c} for row in rows[table.name]]
+                conn.execute(table.insert(), values)
     desk.configure(model)
     assert desk.json("runs", "resume", run_id)["stats"]["keep"] == len(titles) == len(desk.search("重试"))

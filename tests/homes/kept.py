@@ -22,6 +22,8 @@ from tests.homes.make import HOME
 from tests.newsroom import Newsroom, summary
 
 KEPT = sorted(path.parent for path in Path(__file__).parent.glob("*/facts.json"))
+# By later migrations, on purpose.
+_DROPPED = {"runs.settled"}
 
 
 def lay_out(kept, home, url=None):
@@ -54,6 +56,13 @@ def rows_of(home: Home, url=None):
         }
 
 
+def assert_same_rows(before, after, *but):
+    for table in before.keys() - set(but):
+        names = [name for row in before[table][:1] for name in row if f"{table}.{name}" not in _DROPPED]
+        old, new = ([[row[name] for name in names] for row in side[table]] for side in (before, after))
+        assert new == old, table
+
+
 def prove_whole(desk, facts):
     app, titles = desk.app, sorted(entry["title"] for entry in facts["consumed"])
     with FakeModel() as model, FakeFeishu() as feishu, FakeGReader() as freshrss:
@@ -70,7 +79,8 @@ def prove_whole(desk, facts):
         assert {str(number): title for number, title in numbers.items()} == facts["edition"]
         (note,) = map(Path, app.note_jobs.result(facts["note_job"]).written_paths)
         assert note.is_file() and note.is_relative_to(desk.home.root.resolve())
-        assert {str(note), "https://site.invalid/m-retries"} <= {hit.source for hit in desk.search("重试")}
+        assert desk.search("重试的前提是幂等")[0].source == str(note)
+        assert desk.search("任务中途失败")[0].source == "https://site.invalid/m-retries"
 
         finished = desk.resume(desk.result(facts["unfinished"]))
         assert (finished.status.status, finished.titles) == ("success", sorted(facts["paid"] + facts["unpaid"]))

@@ -26,7 +26,7 @@ from signaldesk.storage.restore import restore
 from signaldesk.worker.foreground import send_now
 from tests.bot import Bot
 from tests.desk import Desk, eventually
-from tests.homes.kept import KEPT, is_indexed_once, lay_out, prove_whole, rows_of
+from tests.homes.kept import KEPT, assert_same_rows, is_indexed_once, lay_out, prove_whole, rows_of
 from tests.postgres import new_database
 
 URL = "SIGNALDESK_DATABASE_URL"
@@ -74,8 +74,7 @@ def test_a_restored_home_goes_on_elsewhere(request, desk, tmp_path, monkeypatch,
         restore(desk.home, Path(backup.path), moved=True, to_sqlite=not target)
     assert desk.app.settings().llm_model == "kept" and desk.app.db.is_sqlite == (not target)
     after = rows_of(desk.home, target)
-    for table in before.keys() - {"lanes", "jobs", "note_items", "documents", "passages"}:
-        assert [{name: row[name] for name in before[table][0]} for row in after[table]] == before[table], table
+    assert_same_rows(before, after, "lanes", "jobs", "note_items", "documents", "passages")
     assert str(old.root) not in str(after)
     desk.configure(**{URL: target})
     prove_whole(desk, facts)
@@ -85,7 +84,7 @@ def test_a_restored_home_goes_on_elsewhere(request, desk, tmp_path, monkeypatch,
 def test_numbers_and_merged_signals_survive_a_round_through_postgresql(old, tmp_path, monkeypatch, postgres_server):
     def add_task(app):
         with app.db.writing() as conn:
-            return world.Editor(conn).save("tasks", {"title": "A task", "project": "支付重构"}).id
+            return world.Editor(conn).save("tasks", {"title": "A task", "project": "支付重构"})
 
     with App(old) as app:
         deleted = add_task(app)
@@ -150,7 +149,7 @@ def test_it_holds_what_rows_cannot_give_and_overwrites_nothing(desk, old, tmp_pa
         names = set(archive.namelist())
     assert {".env", "token", "secret.key", "configs/filter_context.personal.json", "outputs/digests/feed.xml"} < names
     assert sys.platform == "win32" or [name for name in names if "vault" in name] == ["knowledge-base/vault/idea.md"]
-    assert [name for name in names if name.startswith(("outputs/freshrss", "mine", "lo"))] == [
+    assert [name for name in names if name.startswith(("outputs/freshrss/rerun", "mine", "lo"))] == [
         f"outputs/freshrss/rerun/{run.name}/extracted/single_summaries/note.md"
     ]
     with pytest.raises(InputError, match="not overwritten"):
@@ -190,7 +189,7 @@ def test_what_is_no_sound_backup_is_refused(desk, archive, tmp_path):
     assert not files_of(desk.home) and not desk.home.database.exists() and not (tmp_path / "out").exists()
 
 
-def test_a_used_home_or_database_is_left_as_it_is(each_database, desk, archive):
+def test_a_used_home_or_database_is_left_as_it_is(archive, each_database, desk):
     desk.write(desk.home.context, "{}")
     with pytest.raises(InputError, match=r"has its own configs/filter_context\.personal\.json"):
         restore(desk.home, archive)

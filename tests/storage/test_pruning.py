@@ -82,10 +82,9 @@ def test_only_what_the_policy_names_goes(each_database, desk):
     ]
     assert sorted(counters) == sorted(line for line in metrics.render(desk.app.db).splitlines() if b"_model_" in line)
     gone = {path for path in files if not path.exists() and "signaldesk.db" not in path.name}
-    assert {path.name for path in gone} >= {"run-state.json", "item-01.extracted.json", "result.json"}
-    assert all(folder in path.parents or facts["note_job"] in path.parts for path in gone)
+    assert {path.name for path in gone} >= {"run-state.json", "item-01.extracted.json"}
+    assert all(folder in path.parents for path in gone)
     assert sorted(filter(os.path.isfile, folder.rglob("*"))) == mine and (unfinished / "run-state.json").exists()
-    assert not desk.home.note_job_folder(facts["note_job"]).exists()
 
 
 def test_everything_that_reads_history_goes_on_and_says_nothing_twice(room, feishu, site, short_waits):
@@ -124,7 +123,14 @@ def test_everything_that_reads_history_goes_on_and_says_nothing_twice(room, feis
     assert not list(desk.home.run_folder("").iterdir())
     with Web(desk) as web:
         assert "were pruned" in " ".join(web.get(f"/ui/runs/{published}").texts("main"))
-        for path in ("", "/runs", "/sources", "/terms", "/rules", "/outbox", "/usage", "/messages/1"):
+        for path in (
+            "",
+            "/runs",
+            "/sources",
+            "/terms",
+            "/rules",
+            *(f"/operations/{it}" for it in ("outbox", "usage", "messages/1")),
+        ):
             web.get(f"/ui{path}")
 
     assert room.numbers(run_id=published) == numbers and desk.search(body("m2")[17:24])

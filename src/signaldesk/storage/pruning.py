@@ -151,12 +151,14 @@ class _Pruner:
             conn.execute(this.values(pruned="done"))
 
     def _files(self) -> _Step:
-        """This node's. A folder that no job of this database goes by is not ours."""
-        for parent in filter(Path.is_dir, derived.job_folders(self.home)):
-            for names in batches(sorted(folder.name for folder in parent.iterdir() if folder.name.isascii())):
-                with self.db.reading() as conn:
-                    old = conn.scalars(sa.select(jobs.c.id).where(jobs.c.id.in_(names), self._is_old_job)).all()
-                yield from filter(None, (self._empty(parent / name) for name in old))
+        """This node's. A folder that no run of this database goes by is not ours."""
+        found = sorted(folder.name for folder in self.home.run_folder("").glob("*") if folder.name.isascii())
+        # Another node, or another setting, may have pruned more.
+        is_old = runs.c.pruned.is_not(None) | self._is_old_job
+        for names in batches(found):
+            with self.db.reading() as conn:
+                old = conn.scalars(sa.select(runs.c.id).join(jobs).where(runs.c.id.in_(names), is_old)).all()
+            yield from filter(None, (self._empty(self.home.run_folder(run_id)) for run_id in old))
 
     def _empty(self, folder: Path) -> int:
         count = 0
