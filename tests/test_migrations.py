@@ -2,6 +2,7 @@ import asyncio
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -12,13 +13,13 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from signaldesk import migrations
+from signaldesk.app import App
 from signaldesk.core.db import Database
 from signaldesk.migrations.schema import metadata
+from signaldesk.storage.backup import back_up
 from tests.desk import program
 from tests.homes.kept import KEPT, assert_same_rows, lay_out, prove_whole, rows_of
 from tests.served import Served
-
-pytestmark = pytest.mark.usefixtures("each_database")
 
 # Each process says whether it was the one to migrate. It starts on a word, when all have loaded what they need.
 _START = """
@@ -70,7 +71,7 @@ def differences(db):
         return compare_metadata(MigrationContext.configure(conn, opts=options), metadata)
 
 
-def test_a_fresh_schema_is_the_declared_one(desk):
+def test_a_fresh_schema_is_the_declared_one(url, desk):
     assert differences(desk.app.db) == []
 
 
@@ -106,28 +107,37 @@ def test_a_migration_that_is_killed_or_fails_leaves_the_old_data(desk, url, monk
     assert differences(desk.app.db) == []
 
 
-def test_a_newer_database_stops_what_runs_and_is_refused_by_every_face(desk, url, over_mcp):
+def test_a_newer_database_is_refused(url, desk):
+    with desk.app.db.writing() as conn:
+        conn.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with App() as app:
+        for use in (desk.app.check_schema, lambda: app.db, lambda: back_up(desk.home, None)):
+            with pytest.raises(migrations.NewerSchema, match="Upgrade Signaldesk"):
+                use()
+
+
+def test_a_newer_schema_stops_a_server_a_worker_and_the_tools(desk, over_mcp):
     async def upgrade_meanwhile(call):
         await call("list_runs")
+        checked_at = time.monotonic()
         with desk.app.db.writing() as conn:
             conn.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
         assert [process.wait(60) for process in (served.process, worker)] == [1, 1]
         assert "newer Signaldesk" in worker.stderr.read()
-        for command_line in (["runs", "list"], ["serve", "--port", 0], ["backup"]) if not url else ():
-            assert "newer Signaldesk" in desk.cli(*command_line, code=1).stderr
-        await asyncio.sleep(1 if url else 0)
+        assert "newer Signaldesk" in desk.cli("serve", "--port", 0, code=1).stderr
+        await asyncio.sleep(checked_at + 1.1 - time.monotonic())
         assert "newer Signaldesk" in await call("list_runs", fails=True)
 
     with subprocess.Popen([program("signaldesk"), "worker"], stderr=subprocess.PIPE, encoding="utf-8") as worker:
         try:
             served = Served(desk)
             assert "Working for" in worker.stderr.readline()
-            over_mcp(upgrade_meanwhile, **({"SIGNALDESK_DATABASE_URL": url} if url else {}))
+            over_mcp(upgrade_meanwhile)
         finally:
             worker.kill()
 
 
-def test_a_run_that_the_first_schema_left_unfinished_resumes_after_the_upgrade(desk, freshrss, model):
+def test_a_run_that_the_first_schema_left_unfinished_resumes_after_the_upgrade(url, desk, freshrss, model):
     titles = freshrss.fill(2)
     desk.configure(LLM_API_KEY="wrong")
     run_id = desk.consume().status.run_id

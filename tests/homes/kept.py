@@ -13,9 +13,10 @@ from signaldesk.core.db import Database
 from signaldesk.core.home import Home
 from signaldesk.knowledge import folders
 from signaldesk.knowledge.store import reindex
+from signaldesk.outbox import store as outbox
 from signaldesk.storage import copying
 from signaldesk.worker.foreground import send_now
-from tests.fakes.feishu import SECRET, FakeFeishu
+from tests.fakes.feishu import SECRET, FakeFeishu, Said
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
 from tests.homes.make import HOME
@@ -86,9 +87,13 @@ def prove_whole(desk, facts):
         assert (finished.status.status, finished.titles) == ("success", sorted(facts["paid"] + facts["unpaid"]))
         assert model.titles == facts["unpaid"]
 
+        with app.db.reading() as conn:
+            (unsent,) = outbox.unfinished(conn)
+            asked = Said(outbox.get(conn, unsent.id).payload["reply_to"], "oc_team", "ou_lin", "text", {"text": ""}, 0)
+        feishu.messages[asked.id] = asked
         for _ in range(2):
             send_now(app, None)
-        assert [said.text for said in feishu.sent()] == [facts["unsent"]]
+        assert [(said.parent, said.text) for said in feishu.sent()] == [(asked.id, facts["unsent"])]
 
         # With other texts, so that only the ledger can know them.
         for entry in facts["consumed"]:
