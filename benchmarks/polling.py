@@ -9,6 +9,7 @@ from benchmarks.table import Row
 from benchmarks.timing import bare_call, client, fresh_desk, median, tools_of
 from signaldesk.core.jobs import State, jobs
 from signaldesk.reader.runs.store import runs
+from signaldesk.worker.executor import Executor
 from tests.desk import program
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
@@ -26,24 +27,23 @@ def fill(desk):
     with desk.app.db.writing() as conn:
         job, run = (conn.execute(sa.select(table)).one()._asdict() for table in (jobs, runs))
         failed = {"state": State.FAILED, "error": "The model did not answer."}
-        endings = {
-            "success": ({}, {}),
-            "failed": (failed, {"payload_at": None, "settled": "1:failed"}),
-            "partial": (failed, {"settled": "1:partial"}),
-        }
-        ended = [endings["success" if age % 20 else "failed"] for age in range(1, RUNS - 1)] + [endings["partial"]]
-        copies = list(enumerate(zip(ids, ended, strict=True), 1))[::-1]
-        now = time.time()
-        conn.execute(jobs.insert(), [job | end[0] | {"id": i, "created_at": now - 3600 * n} for n, (i, end) in copies])
-        conn.execute(runs.insert(), [run | end[1] | {"id": i} for _, (i, end) in copies])
+        now, copies = time.time(), []
+        for age, run_id in reversed(list(enumerate(ids, 1))):
+            is_partial, is_failed = run_id == ids[-1], age % 20 == 0
+            own_job = job | {"id": run_id, "created_at": now - 3600 * age} | (failed if is_partial or is_failed else {})
+            copies.append((own_job, run | {"id": run_id} | ({"payload_at": None} if is_failed else {})))
+        for table, rows in zip((jobs, runs), zip(*copies, strict=True), strict=True):
+            conn.execute(table.insert(), rows)
+        if not desk.app.db.is_sqlite:
+            conn.exec_driver_sql("ANALYZE")  # as autovacuum would have by now
     return ids
 
 
 def measure(desk, database):
     ids = fill(desk)
-    if not desk.app.db.is_sqlite:
-        with desk.app.db.writing() as conn:
-            conn.exec_driver_sql("ANALYZE")  # as autovacuum would have by now
+    asked = random.sample(ids, 20)
+    for run_id in (*asked, *ids[:10], *ids[19:200:20]):
+        desk.app.runs.status(run_id)  # which writes the files that a real run would have
 
     def row(tool, arguments, described, count=None):
         def once():
@@ -55,10 +55,12 @@ def measure(desk, database):
         return Row(f"`{tool}`", given, took, floor, "bare SDK call", target="5 ms", met=took <= 0.005)
 
     floor = bare_call()
-    with tools_of(client(program("summary-mcp"))) as call:
-        yield row("get_run_status", lambda: {"run_id": random.choice(ids)}, "")
+    with Executor(desk.app) as executor, tools_of(client(program("summary-mcp"))) as call:
+        running = desk.creator()(executor.placement)  # each look then also checks that its process is alive
+        yield row("get_run_status", lambda: {"run_id": random.choice(asked)}, ", an ended one")
+        yield row("get_run_status", {"run_id": running}.copy, ", the running one")
         yield row("list_runs", dict, "", 10)
-        for status, count in {"success": 10, "failed": 10, "partial": 1, "running": 0}.items():
+        for status, count in {"success": 10, "failed": 10, "partial": 1, "running": 1}.items():
             yield row("list_runs", {"status": status}.copy, f", only {status}", count)
 
 
