@@ -43,7 +43,7 @@ jobs = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("kind", sa.Text, nullable=False),
-    sa.Column("state", sa.Text, nullable=False, index=True),
+    sa.Column("state", sa.Text, nullable=False),
     sa.Column("attempt", sa.Integer, nullable=False),
     sa.Column("takeovers", sa.Integer, nullable=False),
     # The caller's environment id, or null for a job that its caller runs in the foreground.
@@ -54,6 +54,7 @@ jobs = sa.Table(
     sa.Column("updated_at", sa.Double, nullable=False),
     sa.Column("inputs", Json, nullable=False),
     sa.Column("help_wanted", sa.Text),
+    sa.Index("ix_jobs_state", "state", "created_at"),
 )
 
 

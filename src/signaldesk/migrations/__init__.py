@@ -11,7 +11,7 @@ from signaldesk.core.errors import ServiceError
 from signaldesk.core.home import Home
 
 # Revisions are numbered, so that one we do not know is recognisably newer.
-HEAD = "0013"
+HEAD = "0014"
 
 
 class NewerSchema(ServiceError):
