@@ -6,9 +6,10 @@ has to wait for the lease to lapse.
 """
 
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
@@ -17,6 +18,8 @@ from sqlalchemy import Connection
 from signaldesk.core.db import Database, lock, metadata, now, started_at, upsert
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import ACTIVE, Attempt, State, end, jobs
+
+T = TypeVar("T")
 
 ANY_POOL = "*"
 _MAX_TAKEOVERS = 3  # a job that kills its worker must not kill them all
@@ -35,6 +38,8 @@ executors = sa.Table(
     sa.Column("expires_at", sa.Double, nullable=False),
     sa.Column("renewed_at", sa.Double),
 )
+_EXECUTORS = sa.select(executors)
+_ACTIVE = sa.select(*(column for column in jobs.c if column.name != "inputs")).where(jobs.c.state.in_(ACTIVE))
 
 
 def new_id(db: Database) -> str:
@@ -93,6 +98,16 @@ def reap(db: Database, home: Home) -> None:
             lock_path(home, executor_id).unlink()
 
 
+def after_reaping(db: Database, home: Home, read: Callable[[Connection], T]) -> T:
+    """What `read` finds once no job is left to a dead executor. Mostly none is, and it takes one transaction."""
+    with db.reading() as conn:
+        if not (active := _active(conn)) or not _orphans(conn, _roll_call(conn, home)[0], active):
+            return read(conn)
+    reap(db, home)
+    with db.reading() as conn:
+        return read(conn)
+
+
 def pass_on(conn: Connection, home: Home, attempt: Attempt) -> bool:
     """Queue a worker's job again, if there is another worker for it."""
     if not attempt.is_current(conn, hold=True):
@@ -115,7 +130,7 @@ def _session(executor_id: str) -> str:
 def _roll_call(conn: Connection, home: Home) -> tuple[dict[str, str | None], list[str]]:
     """The live executors with their pools, and the dead ones."""
     at = now(conn)
-    rows = conn.execute(sa.select(executors)).all()
+    rows = conn.execute(_EXECUTORS).all()
 
     def has_lease(row: Any) -> bool:
         """Nobody could renew one while the database was down."""
@@ -145,15 +160,17 @@ def _serves(live: dict[str, str | None], pool: str | None) -> bool:
 
 
 def _active(conn: Connection, *, hold: bool = False) -> list[Any]:
-    query = sa.select(*(column for column in jobs.c if column.name != "inputs")).where(jobs.c.state.in_(ACTIVE))
-    return list(conn.execute(query.with_for_update() if hold else query))
+    return list(conn.execute(_ACTIVE.with_for_update() if hold else _ACTIVE))
 
 
 def _orphans(conn: Connection, live: dict[str, str | None], active: list[Any] | None = None) -> list[Any]:
-    overdue = now(conn) - _WORKER_START_SECONDS
     return [
         job
         for job in (_active(conn) if active is None else active)
         if (job.state == State.RUNNING and job.executor_id not in live)
-        or (job.state == State.QUEUED and job.updated_at < overdue and not _serves(live, job.pool))
+        or (
+            job.state == State.QUEUED
+            and not _serves(live, job.pool)
+            and job.updated_at < now(conn) - _WORKER_START_SECONDS
+        )
     ]

@@ -6,7 +6,7 @@ from typing import Any
 from signaldesk.core import jobs
 from signaldesk.core.db import Database
 from signaldesk.core.errors import InputError
-from signaldesk.core.executors import reap
+from signaldesk.core.executors import after_reaping
 from signaldesk.core.files import to_json
 from signaldesk.core.home import Home
 from signaldesk.core.paging import Page, Paging
@@ -23,15 +23,11 @@ class Runs:
         return self._settled(self._believed(run_id))
 
     def latest(self, status: Status | None, limit: int) -> RunList:
-        reap(self._db, self._home)
-        with self._db.reading() as conn:
-            rows = store.latest(conn, status, limit)
+        rows = after_reaping(self._db, self._home, lambda conn: store.latest(conn, status, limit))
         return RunList(runs=[self._settled(run, if_begun=True) for run in rows])
 
     def page(self, status: Status | None, paging: Paging) -> Page[RunStatus]:
-        reap(self._db, self._home)
-        with self._db.reading() as conn:
-            rows, total = paging.of(conn, store.newest_first(status))
+        rows, total = after_reaping(self._db, self._home, lambda conn: paging.of(conn, store.newest_first(status)))
         return Page(items=[views.status(self._home, run) for run in rows], total=total)
 
     def resume(self, run_id: str, placement: jobs.Placement) -> str:
@@ -101,12 +97,9 @@ class Runs:
     def _believed(self, run_id: str) -> Any:
         """`running` is believed only of a run whose process is alive."""
         with self._db.reading() as conn:
-            run = store.get(conn, run_id)
-        if run.status == "running":
-            reap(self._db, self._home)
-            with self._db.reading() as conn:
-                run = store.get(conn, run_id)
-        return run
+            if (run := store.get(conn, run_id)).status != "running":
+                return run
+        return after_reaping(self._db, self._home, lambda conn: store.get(conn, run_id))
 
     def _settled(self, run: Any, *, if_begun: bool = False) -> RunStatus:
         """An ended run's files are brought up to date: its process may have been killed, or been on another node.
