@@ -62,7 +62,8 @@ def compare(bench, cases, open_face):
 def measure(case, scene, face):
     scene.use_model(case.model)
     times, floors, deadline = [], [], time.monotonic() + _ENOUGH_SECONDS
-    while not (kept := times[face.stays_up :]) or (len(kept) < _MOST_CALLS and time.monotonic() < deadline):
+    warm_ups = face.stays_up and not case.model
+    while not (kept := times[warm_ups:]) or (len(kept) < _MOST_CALLS and time.monotonic() < deadline):
         try:
             fill(case.given, scene)
             words = [fill(word, scene) for word in case.call.split()]
@@ -75,7 +76,7 @@ def measure(case, scene, face):
             scene.settle()
         assert re.search(case.says, answer), f"no {case.says!r} in {answer[:600]}"
         times.append(took)
-        if face.stays_up and len(times) == 1:
+        if len(times) == warm_ups:
             deadline = time.monotonic() + _ENOUGH_SECONDS
     figure, waits = statistics.median(kept), floors[-1]
     return Row(

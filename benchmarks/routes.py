@@ -71,9 +71,9 @@ CASES = [
     Case("GET /feishu/config", APP_ID),
     Case("GET /feishu/long-connection/status", '"connected"'),
     Case("POST /feishu/test-connection", '"ok":true'),
-    Case("POST /feishu/long-connection/restart", '"connect'),
-    Case("POST /feishu/config", '"saved"', {"app_id": APP_ID, "app_secret": SECRET}),
-    Case("DELETE /feishu/config", '"settings"'),
+    Case("POST /feishu/long-connection/restart", '"connect', given="{reconnection}"),
+    Case("POST /feishu/config", '"saved"', {"app_id": APP_ID, "app_secret": SECRET}, given="{reconnection}"),
+    Case("DELETE /feishu/config", '"settings"', given="{reconnection}"),
 ]
 
 

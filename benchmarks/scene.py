@@ -5,9 +5,10 @@ import json
 import random
 import re
 import secrets
+import sqlite3
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ from benchmarks.year import prose
 from signaldesk.app import App
 from signaldesk.core import jobs
 from signaldesk.core.db import metadata
+from signaldesk.core.home import Home
 from signaldesk.knowledge import folders
 from signaldesk.notes.choice import Override
 from signaldesk.notes.jobs import start as notes
@@ -307,6 +309,25 @@ class Scene:
         self._update("outbox", send_id := self.send, status="failed")
         return send_id
 
+    # Stored data
+
+    @property
+    def new_backup(self):
+        self.backup = f"{self.place}.zip"
+        return self.backup
+
+    @property
+    def new_home(self):
+        """The call is made there instead."""
+        folder = self.afterwards.enter_context(tempfile.TemporaryDirectory())
+        self.afterwards.enter_context(only_settings(SIGNALDESK_HOME=folder, SIGNALDESK_KEEP_DAYS="31"))
+        return Home(Path(folder))
+
+    @property
+    def copied_home(self):
+        with closing(sqlite3.connect(self.new_home.database)) as copy, self.db.reading() as conn:
+            conn.connection.driver_connection.backup(copy)
+
     # The office
 
     def _proposed(self, text):
@@ -335,6 +356,11 @@ class Scene:
     def task(self):
         with self.db.writing() as conn:
             return Editor(conn).save("tasks", {"title": self.name, "due_date": self.tomorrow[:10]})
+
+    @property
+    def reconnection(self):
+        """The bot is given time for it."""
+        self.afterwards.callback(time.sleep, 0.2)
 
     @property
     def tomorrow(self):

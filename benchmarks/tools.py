@@ -21,7 +21,7 @@ CASES = [
     Case("list_run_artifacts", "digest-brief", **_RUN),
     Case("get_delivery_payload", '"rank": 1,', **_RUN),
     Case("get_run_report", _DONE, **_RUN),
-    Case("run_freshrss_openclaw_pipeline", _DONE, {"limit": "{unread}"}, _PAID, model=True),
+    Case("run_freshrss_openclaw_pipeline", _DONE, {"limit": "{unread}"}, _PAID + ", starting its worker", model=True),
     Case("resume_run", _DONE, {"run_id": "{failed_run}"}, _PAID, model=True),
     Case("get_digest", "https?://"),
     Case("get_digest", "https?://", **_RUN),
