@@ -31,16 +31,18 @@ class _StrictServer(MCPServer):
 
     app: App
     _checked_at = 0.0
+    _arguments: dict[str, list[str]] | None = None
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if time.monotonic() - self._checked_at > 1:  # a client may keep this process through an upgrade
             with tool_errors():
                 await asyncio.to_thread(self.app.check_schema)
             self._checked_at = time.monotonic()
-        for tool in await self.list_tools():
-            known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := next((key for key in arguments if key not in known), None)):
-                raise ToolError(f"{name} has no argument '{unknown}'. {suggest(unknown, known)}")
+        if self._arguments is None:
+            self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
+        known = self._arguments.get(name, list(arguments))  # the SDK refuses an unknown tool
+        if unknown := next((key for key in arguments if key not in known), None):
+            raise ToolError(f"{name} has no argument '{unknown}'. {suggest(unknown, known)}")
         try:
             return await super().call_tool(name, arguments, *args, **kwargs)
         except ToolError as error:
