@@ -10,9 +10,9 @@ import pytest
 
 from signaldesk import metrics
 from signaldesk.core import logfile
-from signaldesk.core.db import metadata
 from signaldesk.core.errors import InputError
 from signaldesk.digest.results import Which
+from signaldesk.migrations.schema import metadata
 from signaldesk.reader.runs.replay import replay
 from signaldesk.storage.pruning import prune
 from tests import samples

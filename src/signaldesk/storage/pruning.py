@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from signaldesk.chat.feishu import outgoing
 from signaldesk.core.db import Database, batches, lock, now, upsert
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import State, jobs
@@ -30,6 +31,8 @@ from signaldesk.storage import derived
 log = logging.getLogger(__name__)
 _AT_A_TIME = 50  # rows in a transaction, which a chat message may have to wait for
 _SHOWN_INPUTS = ("options", "uses_model", "started_by")
+# Of the bot's sends only a digest's cards are large. This much is read when one is quoted or published again.
+_NO_CARD = {"text": "", "reply_to": None}
 _Step = Iterator[int]
 
 
@@ -69,32 +72,23 @@ class _Pruner:
     def steps(self) -> Iterator[tuple[str, _Step]]:
         yield "runs", self._runs()
         yield "files", self._files()
-        calls, trace, sends = llm_calls.c, ai_processing_logs.c, outbox.c
-        is_resumable = sa.exists().where(jobs.c.id == calls.job_id, jobs.c.state != State.DONE)
-        yield "model_calls", self._each(calls.id, (calls.started_at < self.before) & ~is_resumable, _fold_calls)
+        calls, trace, entries, sends = llm_calls.c, ai_processing_logs.c, feed_entries.c, outbox.c
+        is_in_use = sa.exists().where(jobs.c.id == calls.job_id, ~self._is_old_job)
+        yield "model_calls", self._each(calls.id, (calls.started_at < self.before) & ~is_in_use, _fold_calls)
         yield "cached_replies", self._each(llm_cache.c.key, llm_cache.c.created_at < self.before)
         yield "cached_pages", self._each(pages.c.key, pages.c.fetched_at < self.before)
         # The console's chat shows what an answer cited.
         yield "trace_steps", self._each(trace.id, (trace.at < self.before) & (trace.step != "cited"))
-        # The row stays, since the feed may list the entry for years.
-        consumed = sa.exists().where(ledger.c.item_id == feed_entries.c.item_id, ledger.c.consumed_at < self.before)
-        has_body = feed_entries.c.content_html != ""
-        yield (
-            "feed_bodies",
-            self._each(feed_entries.c.item_id, consumed & has_body, _blank(feed_entries, content_html="")),
-        )
-        # The row stays, since its key is what stops a second send. Of the bot's, only the digest's cards are large, and
-        # they are still read when somebody quotes one or publishes it again.
-        arrived = (sends.status == "sent") & (sends.due_at < self.before)
-        is_whole = (sends.channel != "feishu") & (sa.cast(sends.payload, sa.Text) != "{}")
+        # An entry's row stays, since its feed may list it for years.
+        consumed = sa.exists().where(ledger.c.item_id == entries.item_id, ledger.c.consumed_at < self.before)
+        has_body = consumed & (entries.content_html != "")
+        yield "feed_bodies", self._each(entries.item_id, has_body, _blank(feed_entries, content_html=""))
+        # A send's row stays, since its key is what stops a second one.
+        arrived, is_bots = (sends.status == "sent") & (sends.due_at < self.before), sends.channel == outgoing.CHANNEL
+        is_whole = ~is_bots & (sa.cast(sends.payload, sa.Text) != "{}")
         yield "sent_bodies", self._each(sends.id, arrived & is_whole, _blank(outbox, payload={}))
-        is_card = (
-            (sends.channel == "feishu") & sends.key.startswith("edition/") & (sends.payload["text"].as_string() != "")
-        )
-        yield (
-            "sent_bodies",
-            self._each(sends.id, arrived & is_card, _blank(outbox, payload={"text": "", "reply_to": None})),
-        )
+        is_card = is_bots & sends.key.startswith("edition/") & (sends.payload["text"].as_string() != "")
+        yield "sent_bodies", self._each(sends.id, arrived & is_card, _blank(outbox, payload=_NO_CARD))
 
     def _each(
         self, key: sa.Column[Any], condition: Any, change: Callable[[Connection, Any], object] | None = None
@@ -139,9 +133,10 @@ class _Pruner:
                 conn.execute(upsert(conn, edition_runs).values(run_id=run_id).on_conflict_do_nothing())
             inputs = conn.execute(sa.select(jobs.c.inputs).filter_by(id=run_id)).scalar_one()
             conn.execute(jobs.update().filter_by(id=run_id).values(inputs={k: inputs.get(k) for k in _SHOWN_INPUTS}))
+        with self.db.reading() as conn:
             at, c = edition_items.c, run_items.c
-            stories = sa.select(c.position).join(edition_items, at.item_id == c.item_id)
-            kept = conn.scalars(stories.where(c.run_id == run_id, at.run_id == run_id, at.number > 0)).all()
+            is_numbered = sa.exists().where(at.item_id == c.item_id, at.run_id == run_id, at.number > 0)
+            kept = conn.scalars(sa.select(c.position).where(c.run_id == run_id, is_numbered)).all()
         is_story = sa.bindparam("kept", list(kept), expanding=True, literal_execute=True, type_=sa.Integer)
         for table in (run_texts, run_items):
             yield from self._each(table.c.position, (table.c.run_id == run_id) & table.c.position.not_in(is_story))
