@@ -3,12 +3,16 @@
 import math
 import statistics
 import time
+from contextlib import asynccontextmanager
 
+import httpx2
 import psycopg
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
 
-from benchmarks.digest import article
 from benchmarks.table import Row
 from benchmarks.timing import client, fresh_desk, serving, tools_of
+from benchmarks.year.prose import article
 from tests.cluster import Cluster
 from tests.desk import program
 from tests.fakes.greader import FakeGReader
@@ -37,11 +41,20 @@ def timed_run(call, server, model, articles):
     return seconds
 
 
+@asynccontextmanager
+async def over_http(served):
+    async with (
+        httpx2.AsyncClient(headers=served.headers, timeout=60) as http,
+        Client(streamable_http_client(f"{served.url}/mcp", http_client=http)) as connected,
+    ):
+        yield connected
+
+
 def through_serve():
     """Four runs of one server, each over new articles."""
     with FakeGReader() as server, FakeModel(1) as model, fresh_desk() as desk:
         desk.configure(server, model, LLM_MAX_CONCURRENCY=AT_ONCE)
-        with serving(desk) as served, tools_of(served.mcp()) as call:
+        with serving(desk) as served, tools_of(over_http(served)) as call:
             served.wait_for_worker()
             return [timed_run(call, server, model, 100) for _ in range(4)]
 

@@ -1,5 +1,6 @@
 """The one place where things are wired together. Each part is built, and imported, on first use."""
 
+import importlib
 import logging
 import threading
 from collections.abc import Awaitable, Callable
@@ -169,6 +170,11 @@ class App:
             Kind.DIGEST_RUN: Binding(self._run_digest, lambda run_id: self.runs.status(run_id), self._help_digest),
             Kind.NOTES: Binding(self._write_notes, lambda job_id: self.note_jobs.status(job_id)),
         }
+
+    def warm_up(self) -> None:
+        """Load now what the first run would otherwise wait for."""
+        for name in ("reader.runs.pipeline", "office.signals.articles"):
+            importlib.import_module(f"signaldesk.{name}")
 
     async def _run_digest(self, attempt: "Attempt") -> None:
         from signaldesk.reader.runs import pipeline

@@ -19,7 +19,8 @@ class AdaptiveLimit:
     """
 
     def __init__(self, ceiling: int) -> None:
-        self.limit = float(min(START, ceiling))
+        # A ceiling this far below the default was chosen for this provider, so there is nothing to feel out.
+        self.limit = float(ceiling if ceiling <= 2 * START else START)
         self._ceiling = ceiling
         self._careful_from = float(ceiling)
         self._in_flight = 0

@@ -12,7 +12,7 @@ from signaldesk.core import executors, jobs
 from signaldesk.core.settings import environment_id
 from signaldesk.outbox import store as outbox
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _REAP_SECONDS = 0.5
 
 

@@ -34,6 +34,8 @@ def work(app: App, *, self_started: bool, until: threading.Event | None = None) 
     only = environment_id(app.home) if self_started else None
     patience = app.settings().signaldesk_worker_idle_seconds if self_started else math.inf
     with Executor(app, only or executors.ANY_POOL) as executor:
+        if not self_started:
+            app.warm_up()
         run_until_stopped(_Worker(app, executor, only).serve(patience, until))
 
 
