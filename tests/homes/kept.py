@@ -87,7 +87,8 @@ def prove_whole(desk, facts):
         assert (finished.status.status, finished.titles) == ("success", sorted(facts["paid"] + facts["unpaid"]))
         assert model.titles == facts["unpaid"]
 
-        with app.db.reading() as conn:
+        with app.db.writing() as conn:
+            outbox.hasten(conn, "feishu")  # as connecting does
             (unsent,) = outbox.unfinished(conn)
             asked = Said(outbox.get(conn, unsent.id).payload["reply_to"], "oc_team", "ou_lin", "text", {"text": ""}, 0)
         feishu.messages[asked.id] = asked

@@ -62,7 +62,7 @@ def test_only_what_the_policy_names_goes(each_database, desk):
     mine = [folder / "extracted/single_summaries/note.md", folder / "raw/mine.json"]
     for path in (*mine, desk.home.run_folder("copied") / "run-state.json"):
         desk.write(path, "mine")
-    age(desk)
+    age(desk, 3650)
     before, files = rows(desk), set(filter(os.path.isfile, desk.home.root.rglob("*")))
     counters = [line for line in metrics.render(desk.app.db).splitlines() if b"_model_" in line]
     assert pruned(desk, 0) == pruned(desk, 36_500) == {}
