@@ -56,13 +56,13 @@ def server(programs):
             made.crash()
 
 
-def new_database(server):
-    with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
-        conn.execute(f"CREATE DATABASE {(name := f'test_{secrets.token_hex(4)}')}")
-    return f"{server}/{name}"
-
-
 @contextmanager
 def running(programs):
     with server(programs) as made:
         yield made.url
+
+
+def new_database(server):
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
+        conn.execute(f"CREATE DATABASE {(name := f'test_{secrets.token_hex(4)}')}")
+    return f"{server}/{name}"

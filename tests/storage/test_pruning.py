@@ -10,9 +10,9 @@ import pytest
 
 from signaldesk import metrics
 from signaldesk.core import logfile
-from signaldesk.core.db import metadata
 from signaldesk.core.errors import InputError
 from signaldesk.digest.results import Which
+from signaldesk.migrations.schema import metadata
 from signaldesk.reader.runs.replay import replay
 from signaldesk.storage.pruning import prune
 from tests import samples
@@ -62,7 +62,7 @@ def test_only_what_the_policy_names_goes(each_database, desk):
     mine = [folder / "extracted/single_summaries/note.md", folder / "raw/mine.json"]
     for path in (*mine, desk.home.run_folder("copied") / "run-state.json"):
         desk.write(path, "mine")
-    age(desk)
+    age(desk, 3650)
     before, files = rows(desk), set(filter(os.path.isfile, desk.home.root.rglob("*")))
     counters = [line for line in metrics.render(desk.app.db).splitlines() if b"_model_" in line]
     assert pruned(desk, 0) == pruned(desk, 36_500) == {}
