@@ -47,13 +47,14 @@ class _Counts:
                 now(conn) - oldest if oldest else 0,
             )
             c = llm_calls.c
-            for name, total in (
-                ("calls", sa.func.count()),
-                ("tokens", sa.func.sum(c.prompt_tokens + c.completion_tokens)),
-            ):
+            tokens = sa.func.sum(c.prompt_tokens + c.completion_tokens).label("tokens")
+            totals = conn.execute(sa.select(c.function, sa.func.count().label("calls"), tokens).group_by(c.function))
+            rows = [*totals.mappings(), *conn.execute(sa.select(llm_pruned)).mappings()]
+            for name in ("calls", "tokens"):
                 counter = CounterMetricFamily(f"signaldesk_model_{name}", f"Model {name}.", labels=["function"])
-                values = Counter(dict(conn.execute(sa.select(c.function, total).group_by(c.function)).all()))
-                values.update(dict(conn.execute(sa.select(*llm_pruned.c["function", name])).all()))
+                values = Counter[str]()
+                for row in rows:
+                    values[row["function"]] += row[name]
                 for function, value in values.items():
                     counter.add_metric([function], value)
                 yield counter
