@@ -27,7 +27,7 @@ class Sender(seen.Person):
 
 def senders(conn: Connection, paging: Paging, known: snapshot.World | None = None) -> Page[Sender]:
     rows, total = paging.of(conn, seen.LATEST)
-    world = snapshot.load(conn, known or snapshot.World())
+    world = known or _team(conn)
     return Page(items=[_described(world, seen.Person(**row._mapping)) for row in rows], total=total)
 
 
@@ -36,7 +36,7 @@ def bind(conn: Connection, person: str, binding: Binding) -> Sender:
     person = f"feishu:{person.removeprefix('feishu:')}"
     if (row := seen.get(conn, person)) is None:
         raise NotFound(f"Nobody with the id {one_line(person, 60)} has written to the bot or been mentioned.")
-    editor, world = store.Editor(conn), snapshot.load(conn, snapshot.World())
+    editor, world = store.Editor(conn), _team(conn)
     former = people.member_of(world, person)
     if not (name := binding.member or (former.name if former else row.name)):
         raise InputError("member: Feishu has not given this person's name, so give one.")
@@ -59,7 +59,12 @@ def bind(conn: Connection, person: str, binding: Binding) -> Sender:
         others = [approver for approver in world.charter.approvers if fold(approver) not in (fold(name), fold(person))]
         approvers = [*others, name] if binding.approver else others
         store.set_charter(conn, world.charter.model_copy(update={"approvers": approvers}))
-    return _described(snapshot.load(conn, snapshot.World()), seen.Person(**row._mapping))
+    return _described(_team(conn), seen.Person(**row._mapping))
+
+
+def _team(conn: Connection) -> snapshot.World:
+    """Without the tasks, which are most of the world."""
+    return snapshot.World(charter=store.charter(conn), members=store.rows(conn, "members"))
 
 
 def _described(world: snapshot.World, person: seen.Person) -> Sender:

@@ -24,8 +24,8 @@ def is_operator(sender: str) -> bool:
 
 
 def member_of(world: World, sender: str) -> Member | None:
-    ids = _ids(sender)
-    return next((m for m in world.members if not ids.isdisjoint(map(fold, m.chat_ids or [m.name]))), None)
+    found = filter(None, map(world.member_by_chat_id.get, _ids(sender)))
+    return min(found, key=lambda member: member.id, default=None)
 
 
 def name_of(world: World, sender: str, stranger: str = "") -> str:
@@ -54,8 +54,9 @@ def is_approver(world: World, sender: str) -> bool:
     if is_operator(sender) or not world.charter.approvers:
         return is_operator(sender)
     approvers, member = set(map(fold, world.charter.approvers)), member_of(world, sender)
-    others = approvers - {fold(m.name) for m in world.members}
-    return bool(member and fold(member.name) in approvers) or not others.isdisjoint(_ids(sender))
+    if member and fold(member.name) in approvers:
+        return True
+    return bool((named := approvers & _ids(sender)) and named - {fold(m.name) for m in world.members})
 
 
 def may_confirm(world: World, sender: str, requester: str) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
+from signaldesk.core.text import fold
 from signaldesk.office.language.dates import workdays
 from signaldesk.office.world import store
 from signaldesk.office.world.models import ENDED, RECORDS, Budget, Charter, Member, Project, Risk, Task
@@ -37,6 +38,11 @@ class World:
     @cached_property
     def member(self) -> dict[str, Member]:
         return {member.name: member for member in self.members}
+
+    @cached_property
+    def member_by_chat_id(self) -> dict[str, Member]:
+        """Folded. Of two who give the same id, the earlier."""
+        return {fold(id_): member for member in reversed(self.members) for id_ in member.chat_ids or [member.name]}
 
     @cached_property
     def task(self) -> dict[int, Task]:
