@@ -25,7 +25,7 @@ def build_api(app: App, reception: Reception, link: Link, tools: McpRoute, token
         work_routes.router(app, reception),
         world_routes.router(app),
         feishu_routes.router(app, link),
-        digest_routes.router(app),
+        digest_routes.router(app, reception),
         operation_routes.router(app),
     ):
         api.include_router(routes)

@@ -11,6 +11,7 @@ from signaldesk.app import App
 from signaldesk.digest.models import Form
 from signaldesk.digest.results import EditionId, Format, Judged, Picked, Published, Shown, Which
 from signaldesk.worker.dispatch import in_background, wait_for, wait_for_sends
+from signaldesk.worker.reception import Reception
 
 Wait = Annotated[float, Field(ge=0, le=3600)]
 
@@ -46,7 +47,7 @@ class Dismissing(_Naming):
     undo: bool = False
 
 
-def router(app: App) -> APIRouter:
+def router(app: App, reception: Reception) -> APIRouter:
     routes = APIRouter(prefix="/digest")
 
     @routes.get("")
@@ -57,6 +58,8 @@ def router(app: App) -> APIRouter:
     async def publish_digest(asked: Publishing | None = None) -> Published:
         asked, digest = asked or Publishing(), await asyncio.to_thread(lambda: app.digest)
         queued = await asyncio.to_thread(digest.publish, approve=asked.approve, edition_id=asked.edition_id)
+        _, sender = await reception.open()
+        sender.wake()
         await wait_for_sends(app, queued.send_ids, asked.wait_seconds)
         return await asyncio.to_thread(digest.with_outcomes, queued)
 
