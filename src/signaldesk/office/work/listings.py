@@ -79,8 +79,10 @@ def _fields(row: Any) -> dict[str, Any]:
 
 
 def items(conn: Connection, paging: Paging, status: State | None) -> Page[WorkItem]:
-    query = _ITEMS.where(work_items.c.status == status) if status else _ITEMS
-    rows, total = paging.of(conn, query.order_by(work_items.c.id.desc()))
+    """Counted without their messages, which are most of the bytes."""
+    ids = sa.select(work_items.c.id).order_by(newest_first := work_items.c.id.desc())
+    page, total = paging.of(conn, ids.filter_by(status=status) if status else ids)
+    rows = conn.execute(_ITEMS.where(work_items.c.id.in_([row.id for row in page])).order_by(newest_first))
     return Page(items=[WorkItem(**_fields(row)) for row in rows], total=total)
 
 
