@@ -94,6 +94,7 @@ class Scene:
         initialise(desk.app, None)
         with self.db.reading() as conn:
             self.run = max(runs.latest(conn, "success", 1000), key=lambda run: run.stats["fetched"]).id
+        desk.app.runs.status(self.run)  # which writes its files
         self.person = self._ids("chat_people")[0]
         self._editions, self._signals = (iter(self._ids(table)[::-1]) for table in ("editions", "signals"))
         self._terms = iter(prose.SUBJECTS[10:])
