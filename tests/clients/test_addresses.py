@@ -6,7 +6,17 @@ import pytest
 from yarl import URL
 
 from signaldesk.clients import http
-from signaldesk.clients.addresses import AddressRefused, AllowList, is_public, literal, may_hold_a_key, redact
+from signaldesk.clients.addresses import (
+    AddressRefused,
+    AllowList,
+    is_public,
+    literal,
+    may_hold_a_key,
+    redact,
+    redact_within,
+    veiled,
+    without_addresses,
+)
 from signaldesk.core.errors import InputError, ServiceError
 
 PRIVATE = (
@@ -68,3 +78,26 @@ def test_which_proxy_serves_an_address(monkeypatch):
 )
 def test_addresses_that_may_hold_a_key(path, may):
     assert may_hold_a_key(f"https://example.com{path}") == may
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "hosts"),
+    [
+        ("https://me:pw@a.example/k?x=1: gone", "https://a.example/…: gone", "a.example: gone"),
+        ("(see http://b.example:8/t).", "(see http://b.example:8/…).", "(see b.example:8)."),
+        ("'https://me:p(w@[::1]:8' failed", "'https://[::1]:8' failed", "'[::1]:8' failed"),
+        ("订阅https://a.example?k=1吧", "订阅https://a.example/…吧", "订阅a.example吧"),
+        ("https://例子.cn/订阅/a_(b)/k3y，好", "https://例子.cn/…，好", "例子.cn，好"),
+        ("cut at https://me:passw", "cut at https://me/…", "cut at me"),
+        ("file:///home/me/feed.xml", "file:///…", "feed.xml"),
+        ("with http:// or https://.", "with http:// or https://.", "with http:// or https://."),
+    ],
+)
+def test_addresses_in_a_text_shrink_to_their_hosts(text, shown, hosts):
+    assert (veiled(text), without_addresses(text)) == (shown, hosts)
+
+
+def test_a_key_in_a_sentence_is_hidden_and_the_rest_stays():
+    key = "a1b2c3d4e5f6g7h8i9j0k1"
+    text = f"订阅 https://a.example/周刊/{key}吧，or https://a.example/{key}. And https://a.example/x?token={key}谢谢"
+    assert redact_within(text) == text.replace(key, "***")

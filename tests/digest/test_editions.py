@@ -7,7 +7,6 @@ import pytest
 
 from signaldesk.core.errors import InputError
 from signaldesk.digest.editions import store
-from signaldesk.digest.editions.composing import without_addresses
 from signaldesk.digest.results import Which
 from signaldesk.terms import store as terms
 from signaldesk.terms.rising import rising
@@ -131,11 +130,6 @@ def test_failing_sources_are_told_without_their_addresses(room, site):
     assert [source.name for source in room.edition().failing_sources] == [site.url.removeprefix("http://")]
     assert "hunter2" not in json.dumps(room.posts) + nothing.model_dump_json() + result.model_dump_json()
     assert room.edition("public").failing_sources == []
-
-
-def test_addresses_shrink_to_their_hosts():
-    text = "https://me:pw@a.example/k?x=1: gone (see http://b.example:8/t). file:///home/me/feed.xml"
-    assert without_addresses(text) == "a.example: gone (see b.example:8). feed.xml"
 
 
 def test_rising_terms_are_those_whose_share_grew(desk):

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from collections.abc import Callable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from urllib.parse import parse_qsl, urlsplit
 
@@ -16,7 +17,14 @@ _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(r"(?i)([?&][^=&#]*(?:key|token|secret|pass|auth|code|sig)[^=&#]*=)[^&#]+")
 _PLAIN_PARAMETERS = {"feed", "format", "type", "alt", "channel_id", "playlist_id", "q", "lang", "cat", "tag", "limit"}
 _MIXED = re.compile(r"\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]")
-_IN_TEXT = re.compile(r"(?i)https?://[!#-&*-;=?-~]{1,2048}")
+# In a text, a bracket or an apostrophe ends an address unless more of it follows, and so does Chinese unless it is a part
+# of its own, as in /订阅/ or ?q=订阅.
+_IN_TEXT = re.compile(
+    r"(?:https?|feed|file|git|ssh)://(?=[\w/\[])(?:[^\s/?#，。；]{1,200}@)?"
+    r"(?:[!#-&*-;=?-~]|['()](?=[a-z\d/?&])|(?<=[/=.])[^\W!-~]++|[^\W!-~]++(?=[/?=&])){1,2048}(?<![.,:;!?])",
+    re.I,
+)
+_PARTS = re.compile(r"(?P<scheme>\w+://)(?:[^/?#]*@)?(?P<host>(?:\[[^]]*]|[\w.-]*)(?::\d+(?=[/?#;]|$))?)(?P<rest>.*)")
 _TOKEN = re.compile(r"(?<=[/=])(?=[A-Za-z_]{0,40}\d)\w{20,}(?=$|[/?&#]|\.\w+(?:$|\?))", re.A)
 
 
@@ -107,3 +115,17 @@ def may_hold_a_key(url: str) -> bool:
 def redact_within(text: str) -> str:
     """`redact`, for each address in a text."""
     return _IN_TEXT.sub(lambda found: redact(found[0]), text)
+
+
+def veiled(text: str) -> str:
+    """Each address as `https://host/…`, since any other part of a private feed's or a webhook's may be its key."""
+    return _rewritten(text, lambda parts: parts["scheme"] + parts["host"] + ("/…" if parts["rest"] else ""))
+
+
+def without_addresses(text: str) -> str:
+    """Each address as its bare host, or a file's as its name. A feed that has no title goes by that."""
+    return _rewritten(text, lambda parts: parts["host"] or parts["rest"].rpartition("/")[2])
+
+
+def _rewritten(text: str, write: Callable[[re.Match[str]], str]) -> str:
+    return _IN_TEXT.sub(lambda found: _PARTS.sub(write, found[0]), text)

@@ -1,7 +1,6 @@
 """The operator's view of the outbox. Keys, payloads and addresses stay out of it, since any may hold a secret."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
@@ -11,7 +10,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import redact_within
+from signaldesk.clients.addresses import redact_within, without_addresses
 from signaldesk.core.db import now
 from signaldesk.core.errors import NotFound
 from signaldesk.core.paging import Page, Paging
@@ -22,8 +21,6 @@ log = logging.getLogger(__name__)
 Group = Literal["stuck", "waiting", "sent"]
 GROUPS: dict[Group, tuple[Status, ...]] = {"stuck": ("failed", "unknown"), "waiting": UNFINISHED, "sent": ("sent",)}
 _OVERDUE_SECONDS = 60
-# A subject may be cut off within a key, which then does not look like one. So only the host stays.
-_ADDRESS = re.compile(r"(?i)https?://(?:[^\s/]*@)?([\w.-]*)[!-~]*", re.A)
 
 
 class Entry(BaseModel):
@@ -105,7 +102,8 @@ def _entries(conn: Connection, rows: Collection[Any]) -> list[Entry]:
     at = now(conn)
 
     def entry(row: Any) -> Entry:
-        texts = {"subject": _ADDRESS.sub(r"\1", row.subject), "last_error": redact_within(row.last_error or "") or None}
+        # A subject may be cut off within a key, which then does not look like one.
+        texts = {"subject": without_addresses(row.subject), "last_error": redact_within(row.last_error or "") or None}
         return Entry(
             **row._asdict() | texts,
             is_overdue=row.status in ("pending", "retrying") and row.due_at < at - _OVERDUE_SECONDS,

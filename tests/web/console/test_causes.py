@@ -19,7 +19,4 @@ def test_every_translated_cause_is_still_raised_in_those_words():
 def test_addresses_lose_all_but_their_host_and_unknown_causes_stay():
     raised = "Cannot read https://me:pw@feeds.example:81/k3y/rss?u=1: no complete answer within 30 s."
     assert causes.worded(raised, "zh") == "无法读取 https://feeds.example:81/…：30 秒内没有完整的响应。"
-    assert causes.veiled("https://me:pw@feeds.example and http://a.example?k=1") == (
-        "https://feeds.example and http://a.example/…"
-    )
     assert causes.worded("Something {new}: it broke.", "zh") == "Something {new}: it broke."

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from signaldesk.clients.addresses import veiled
 from signaldesk.core import settings
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.text import decode, one_line
@@ -67,8 +68,7 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 def _tail(output: IO[bytes]) -> str:
     """Its last words, less what may be a secret: a git remote's address often holds a token."""
     output.seek(max(0, output.seek(0, os.SEEK_END) - _TAIL_BYTES))
-    text = re.sub(r"\x1b\[[\d;]*m", "", decode(output.read()))
-    text = re.sub(r"(\w+://)(?:[^\s/]*@)?([^\s/?]*)[^\s'\"]*", r"\1\2/…", text)
+    text = veiled(re.sub(r"\x1b\[[\d;]*m", "", decode(output.read())))
     for name, value in os.environ.items():
         if len(value) > 5 and re.search("KEY|TOKEN|SECRET|PASS", name.upper()):
             text = text.replace(value, "…")

@@ -1,6 +1,5 @@
 """From runs to an edition."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.clients.addresses import without_addresses
 from signaldesk.core.db import now
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import jobs
@@ -31,7 +31,6 @@ from signaldesk.terms.rising import rising
 # A home may hold months of runs from before its first edition, and an agent has delivered those.
 _FIRST_REACH = 3 * 86_400
 _MOST_COVERAGE = 20
-_ADDRESS = re.compile(r"""(?i)\b(?:https?|file)://(?:[^\s/?#]*@)?([^\s/?#;'"]*)(?:\S*[^\s.,:;)'"])?""")
 _DELIVERED = runs.run_items.c.rank.is_not(None)
 
 
@@ -102,11 +101,6 @@ def waiting_runs(conn: Connection) -> tuple[list[Any], list[Any]]:
     waiting = store.unpublished_runs(conn)
     start = waiting[-1].payload_at - _FIRST_REACH if waiting and not store.last_id(conn) else 0
     return [run for run in waiting if run.payload_at >= start], [run for run in waiting if run.payload_at < start]
-
-
-def without_addresses(text: str) -> str:
-    """Only their hosts. Any part of a private feed's address may be its key, and a feed with no title goes by it."""
-    return _ADDRESS.sub(lambda found: found[1] or found[0].rpartition("/")[2], text)
 
 
 def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Coverage]]:

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.clients.addresses import without_addresses
 from signaldesk.core import jobs
 from signaldesk.core.db import Json, metadata
 from signaldesk.core.errors import InputError, NotFound
@@ -16,7 +17,6 @@ from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import one_line
 from signaldesk.digest.editions import store as editions
-from signaldesk.digest.editions.composing import without_addresses
 from signaldesk.digest.results import Judged, Numbered, Picked, PickedStory
 from signaldesk.notes import writing
 from signaldesk.notes.choice import Override, has_model, models_for_notes

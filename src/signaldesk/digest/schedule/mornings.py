@@ -13,6 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.clients.addresses import without_addresses
 from signaldesk.core import jobs
 from signaldesk.core.db import Database, now
 from signaldesk.core.errors import InputError, explain
@@ -25,7 +26,7 @@ from signaldesk.digest.destinations import configured
 from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.editions import files, publishing
 from signaldesk.digest.editions import store as editions
-from signaldesk.digest.editions.composing import Composer, without_addresses
+from signaldesk.digest.editions.composing import Composer
 from signaldesk.digest.results import Published
 from signaldesk.digest.schedule import store
 from signaldesk.digest.schedule.options import load_options

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jinja2
 
-from signaldesk.clients.addresses import redact_within
+from signaldesk.clients.addresses import redact_within, veiled
 from signaldesk.core.settings import Language
 from signaldesk.core.words import catalogue
 
@@ -77,7 +77,12 @@ def templates() -> jinja2.Environment:
         auto_reload=False,
     )
     found.globals["assets"] = assets()
-    found.filters |= {"web_link": web_link, "redacted": redact_within, "number": lambda value: f"{value:,.0f}"}
+    found.filters |= {
+        "web_link": web_link,
+        "redacted": redact_within,
+        "veiled": veiled,
+        "number": lambda value: f"{value:,.0f}",
+    }
     return found
 
 

@@ -9,16 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+from signaldesk.clients.addresses import veiled
 from signaldesk.core.errors import SignaldeskError
 from signaldesk.core.settings import Language
 from signaldesk.core.words import catalogue
 
-_ADDRESS = re.compile(r"(?i)(https?://)(?:[^\s/?#]*@)?([^\s/?#]+)([/?#]\S*?(?=[:.,;]?(?:\s|$)))?")
 _LONGEST = 800
-
-
-def veiled(text: str) -> str:
-    return _ADDRESS.sub(lambda found: found[1] + found[2] + ("/…" if found[3] else ""), text)
 
 
 def worded(text: str, language: Language) -> str:

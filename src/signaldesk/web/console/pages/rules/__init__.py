@@ -15,7 +15,7 @@ from signaldesk.reader.models import SECTIONS
 from signaldesk.reader.rule_editing import Draft, EditedMeanwhile, Editor, NotPreviewed, Preview
 from signaldesk.rules import engine
 from signaldesk.rules.models import Operator
-from signaldesk.web.console.causes import veiled, worded, wording
+from signaldesk.web.console.causes import worded, wording
 from signaldesk.web.console.visit import PageNumber, Undo, Visit, Visiting, paging
 
 routes = APIRouter(prefix="/ui/rules")
@@ -70,7 +70,6 @@ def edit(visit: Visiting, tried: str = "", page: PageNumber = 1) -> Response:
         moves=Counter((change.before.decision, change.after.decision) for change in changes).most_common(),
         changes=changes[paging(page).span],
         page=page,
-        veiled=veiled,
         fields=field_names(),
         operators=get_args(Operator),
     )

@@ -7,12 +7,13 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from signaldesk.clients.addresses import veiled
 from signaldesk.core.errors import InputError
 from signaldesk.core.text import one_line
 from signaldesk.reader import source_health
 from signaldesk.reader.source_health import Order, Shown
 from signaldesk.reader.sources import subscriptions
-from signaldesk.web.console.causes import veiled, worded, wording
+from signaldesk.web.console.causes import worded, wording
 from signaldesk.web.console.visit import PageNumber, Undo, Visit, Visiting, paging
 
 routes = APIRouter(prefix="/ui/sources")
@@ -28,7 +29,6 @@ def listing(visit: Visiting, show: Shown = "all", order: Order = "name", q: str 
     chosen: dict[str, Any] = {"shown": show, "order": order, "q": q, "page": page}
     helpers: dict[str, Any] = {
         "cause": partial(worded, language=visit.language),
-        "veiled": veiled,
         "days": source_health.DAYS,
     }
     return visit.render("sources.html", found=found, folders=folders, **chosen, **helpers)
