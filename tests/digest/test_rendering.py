@@ -85,12 +85,12 @@ def test_markdown_opens_no_shortcode():
 def test_a_feed_is_newest_first_and_its_ids_last():
     first = edition(story(1))
     second = edition(story(100), id=2, review=[], created_at=first.created_at + timedelta(hours=5))
-    feed = feedparser.parse(atom([first, second], Config(title="A & B"), url="https://desk.invalid/digest.atom"))
+    feed = feedparser.parse(atom([first, second], Config(title="A & B")))
     assert not feed.bozo and feed.version == "atom10" and feed.feed.updated == "2026-03-25T04:00:00+00:00"
     assert [entry.title for entry in feed.entries] == ["A & B · 2026-03-25 · #100", "A & B · 2026-03-25"]
     elsewhere = first.model_copy(update={"created_at": first.created_at.astimezone(timezone(timedelta(hours=8)))})
     assert feedparser.parse(atom([elsewhere])).entries[0].id == feed.entries[1].id != feed.entries[0].id
-    assert feedparser.parse(atom([])).feed.id == feedparser.parse(atom([first])).feed.id
+    assert feedparser.parse(atom([second])).feed.id == feedparser.parse(atom([first])).feed.id
 
 
 def test_both_languages_have_every_word_and_section():

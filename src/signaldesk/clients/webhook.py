@@ -22,7 +22,7 @@ class Answer:
     wait: float = 0
 
 
-def address(given: str) -> URL:
+def address(given: str, setting: str) -> URL:
     try:
         # As typed where that can be sent, since a signature in the query may cover its very spelling.
         url = URL(given, encoded=given.isascii() and " " not in given)
@@ -30,7 +30,7 @@ def address(given: str) -> URL:
             return url
     except ValueError:
         pass
-    raise InputError("DIGEST_WEBHOOK_URL must be an address that starts with http:// or https://.")
+    raise InputError(f"{setting} must be an address that starts with http:// or https://.")
 
 
 async def post(url: URL, key: str, body: bytes, secret: str | None) -> Answer:

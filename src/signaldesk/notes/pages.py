@@ -6,34 +6,17 @@ from collections.abc import Iterable, Sequence
 from signaldesk.core.markdown import escape, link
 from signaldesk.core.settings import Language
 from signaldesk.core.text import one_line
+from signaldesk.core.words import Catalogue
 from signaldesk.notes.models import Note
 from signaldesk.reader.candidates import reason
 from signaldesk.reader.models import MAX_TITLE, Item, Summary
 from signaldesk.rules.models import FilterDecisionResult
 
-_WORDS = {
-    "conclusion": {"zh": "核心结论", "en": "Core conclusion"},
-    "arguments": {"zh": "主要论点", "en": "Main arguments"},
-    "methods": {"zh": "关键方法 / 机制", "en": "Key methods and mechanisms"},
-    "details": {"zh": "重要细节", "en": "Important details"},
-    "takeaways": {"zh": "可复用启发", "en": "Reusable takeaways"},
-    "keywords": {"zh": "关键词", "en": "Keywords"},
-    "topics": {"zh": "主题", "en": "Topics"},
-    "summary": {"zh": "摘要", "en": "Summary"},
-    "highlights": {"zh": "要点", "en": "Highlights"},
-    "reasons": {"zh": "筛选理由", "en": "Why the rules decided so"},
-    "original": {"zh": "原文", "en": "Original"},
-    "nothing": {"zh": "（无）", "en": "(none)"},
-    "incomplete": {"zh": "只读到了文章的一部分。", "en": "Only part of the article could be read."},
-    "sentences": {"zh": "关键句", "en": "Key sentences"},
-    "text": {"zh": "正文", "en": "Text"},
-    "excerpts": {
-        "zh": "未配置模型：以下都是原文摘录，没有经过提炼。",
-        "en": "No model was configured: all that follows is quoted from the article.",
-    },
-    "goes_on": {"zh": "（其余见原文）", "en": "(The original has the rest.)"},
-}
 _MOST_QUOTED = 20_000  # characters
+
+
+class _Words(Catalogue):
+    package = __package__
 
 
 def title_of(item: Item) -> str:
@@ -41,7 +24,7 @@ def title_of(item: Item) -> str:
 
 
 def knowledge_note(item: Item, note: Note, language: Language, *, incomplete: bool) -> str:
-    return _page(item, note.model_dump(), language, _WORDS["incomplete"][language] if incomplete else "")
+    return _page(item, note.model_dump(), language, _Words(language)("incomplete") if incomplete else "")
 
 
 def excerpt_note(item: Item, note: Note, text: str, language: Language, *, incomplete: bool) -> str:
@@ -51,9 +34,9 @@ def excerpt_note(item: Item, note: Note, text: str, language: Language, *, incom
         "sentences": note.details,
         "keywords": note.keywords,
     }
-    head = _page(item, sections, language, " ".join(_WORDS[name][language] for name in caveats))
-    rest = _WORDS["goes_on"][language] if len(text) > _MOST_QUOTED else ""
-    paragraphs = [f"## {_WORDS['text'][language]}", *map(escape, text[:_MOST_QUOTED].splitlines()), rest]
+    head = _page(item, sections, language, " ".join(_Words(language)(name) for name in caveats))
+    rest = _Words(language)("goes_on") if len(text) > _MOST_QUOTED else ""
+    paragraphs = [f"## {_Words(language)('text')}", *map(escape, text[:_MOST_QUOTED].splitlines()), rest]
     return head + "\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
@@ -81,11 +64,11 @@ def properties(item: Item, keywords: Sequence[str], topics: Sequence[str], **mor
 
 
 def _page(item: Item, sections: dict[str, str | list[str]], language: Language, caveat: str = "") -> str:
-    origin = [escape(item.source_name), item.url and link(_WORDS["original"][language], item.url), caveat]
+    origin = [escape(item.source_name), item.url and link(_Words(language)("original"), item.url), caveat]
     blocks = [f"# {escape(title_of(item))}", " · ".join(filter(None, origin))]
     for name, content in sections.items():
         text = escape(content) if isinstance(content, str) else "\n".join(f"- {escape(point)}" for point in content)
-        blocks += [f"## {_WORDS[name][language]}", text or _WORDS["nothing"][language]]
+        blocks += [f"## {_Words(language)(name)}", text or _Words(language)("nothing")]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

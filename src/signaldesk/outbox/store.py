@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, batches, metadata, now, upsert
-from signaldesk.core.errors import InputError
+from signaldesk.core.errors import InputError, NotFound
 from signaldesk.outbox.models import UNFINISHED, Send, Sends
 
 outbox = sa.Table(
@@ -77,7 +77,7 @@ def retry(conn: Connection, send_id: int) -> None:
     """A person's decision, so it also covers a send whose outcome is unknown."""
     status = conn.scalar(sa.select(outbox.c.status).where(outbox.c.id == send_id).with_for_update())
     if status is None:
-        raise InputError(f"There is no send {send_id}. `signaldesk outbox list` gives the ids.")
+        raise NotFound(f"There is no send {send_id}. `signaldesk outbox list` gives the ids.")
     if status == "sent":
         raise InputError(f"Send {send_id} has arrived, and is not sent twice.")
     if status != "sending":

@@ -18,7 +18,7 @@ from signaldesk.core.settings import Settings
 from signaldesk.core.text import fingerprint, fold, one_line
 from signaldesk.core.words import dotted
 from signaldesk.digest import rendering
-from signaldesk.digest.destinations.place import Place
+from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.models import Edition
 from signaldesk.outbox import store as outbox
 from signaldesk.outbox.channels import Failed, Message, Outcome, Retry, Sent, Unknown
@@ -29,7 +29,7 @@ _SECURITY: dict[str, smtp.Security] = {"auto": "auto", "ssl": "ssl", "starttls":
 _OUTCOMES: dict[str, type[Retry | Failed | Unknown]] = {"later": Retry, "refused": Failed, "unanswered": Unknown}
 
 
-class Email(Place):
+class Email(Destination):
     name = NAME
 
     def send(self, conn: Connection, edition: Edition, earlier: Sequence[Edition]) -> list[int]:

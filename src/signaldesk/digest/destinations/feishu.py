@@ -11,8 +11,8 @@ from signaldesk.chat.feishu.outgoing import Outgoing
 from signaldesk.chat.models import Button
 from signaldesk.clients.feishu.api import dumps
 from signaldesk.digest import rendering
+from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.destinations.feishu_parts import Block, parts, titled
-from signaldesk.digest.destinations.place import Place
 from signaldesk.digest.models import Edition
 from signaldesk.digest.picks.seen import ABOUT
 from signaldesk.outbox import store as outbox
@@ -21,7 +21,7 @@ _MOST_BYTES = 27_000  # of 30 KB, leaving room for the title and the request
 
 
 @dataclass(frozen=True)
-class Feishu(Place):
+class Feishu(Destination):
     name = outgoing.CHANNEL
     chats: Sequence[str]
 

@@ -9,12 +9,13 @@ from yarl import URL
 from signaldesk.chat.feishu.cards import defuse
 from signaldesk.clients.feishu import webhook
 from signaldesk.clients.feishu.faults import FeishuError, Trouble
+from signaldesk.clients.webhook import address as checked_address
 from signaldesk.core.errors import InputError
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import cut, one_line
 from signaldesk.digest import rendering
+from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.destinations.feishu_parts import Block, parts, titled
-from signaldesk.digest.destinations.place import Place
 from signaldesk.digest.models import Edition
 from signaldesk.digest.rendering.outline import Link
 from signaldesk.outbox import store as outbox
@@ -30,7 +31,7 @@ _HINTS = {
 }
 
 
-class FeishuWebhook(Place):
+class FeishuWebhook(Destination):
     name = NAME
 
     def send(self, conn: Connection, edition: Edition, earlier: Sequence[Edition]) -> list[int]:
@@ -70,12 +71,7 @@ def _rows(blocks: list[Block], also_label: str) -> list[list[dict[str, str]]]:
 
 def address(settings: Settings) -> URL:
     given = settings.feishu_webhook_url.get_secret_value() if settings.feishu_webhook_url else ""
-    try:
-        if (url := URL(given)).scheme in ("http", "https") and url.host:
-            return url
-    except ValueError:
-        pass
-    raise InputError("FEISHU_WEBHOOK_URL must be the custom bot's whole address, starting with https://.")
+    return checked_address(given, "FEISHU_WEBHOOK_URL")
 
 
 class FeishuWebhookChannel:

@@ -14,8 +14,8 @@ from signaldesk.core.settings import Settings
 from signaldesk.core.text import fingerprint
 from signaldesk.digest import config, rendering
 from signaldesk.digest.destinations import hugo_page
+from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.destinations.hugo_deploy import deploy
-from signaldesk.digest.destinations.place import Place
 from signaldesk.digest.models import Edition
 from signaldesk.outbox import store as outbox
 from signaldesk.outbox.channels import Failed, Message, Outcome, Sent
@@ -24,7 +24,7 @@ NAME = "hugo"
 _SIGNS = ("config", *(f"{name}.{kind}" for name in ("hugo", "config") for kind in ("toml", "yaml", "yml", "json")))
 
 
-class Hugo(Place):
+class Hugo(Destination):
     name = NAME
 
     def send(self, conn: Connection, edition: Edition, earlier: Sequence[Edition]) -> list[int]:

@@ -12,7 +12,7 @@ from signaldesk.core.errors import InputError, SignaldeskError
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import fingerprint, one_line
 from signaldesk.digest import rendering
-from signaldesk.digest.destinations.place import Place
+from signaldesk.digest.destinations.destination import Destination
 from signaldesk.digest.models import Edition
 from signaldesk.outbox import store as outbox
 from signaldesk.outbox.channels import Failed, Message, Outcome, Retry, Sent, Unknown
@@ -20,7 +20,7 @@ from signaldesk.outbox.channels import Failed, Message, Outcome, Retry, Sent, Un
 NAME = "webhook"
 
 
-class Webhook(Place):
+class Webhook(Destination):
     name = NAME
 
     def send(self, conn: Connection, edition: Edition, earlier: Sequence[Edition]) -> list[int]:
@@ -45,7 +45,7 @@ class Webhook(Place):
 def address(settings: Settings) -> URL:
     if settings.digest_webhook_url is None:
         raise InputError("The webhook is only partly configured: set DIGEST_WEBHOOK_URL.")
-    return webhook.address(settings.digest_webhook_url.get_secret_value())
+    return webhook.address(settings.digest_webhook_url.get_secret_value(), "DIGEST_WEBHOOK_URL")
 
 
 class WebhookChannel:

@@ -52,10 +52,6 @@ edition_sends = sa.Table(
 )
 
 
-class NoEdition(NotFound):
-    pass
-
-
 def add(conn: Connection, edition: Edition, items: Sequence[Mapping[str, object]]) -> None:
     conn.execute(editions.insert().values(id=edition.id, date=edition.date, kept=len(edition.kept), content=edition))
     conn.execute(edition_items.insert(), [{**item, "edition_id": edition.id} for item in items])
@@ -79,9 +75,9 @@ def find(conn: Connection, edition_id: int | None = None, day: datetime.date | N
     if found := conn.execute(latest.filter_by(**wanted)).first():
         return found
     if (last := conn.execute(latest).first()) is None:
-        raise NoEdition("No edition has been published yet. Use `signaldesk digest publish`, or publish_digest.")
+        raise NotFound("No edition has been published yet. Use `signaldesk digest publish`, or publish_digest.")
     asked = f"{edition_id or ''} {f'of {date}' if date else ''}".strip()
-    raise NoEdition(f"There is no edition {asked}. The latest is edition {last.id}, of {last.date}.")
+    raise NotFound(f"There is no edition {asked}. The latest is edition {last.id}, of {last.date}.")
 
 
 def load(conn: Connection, *conditions: sa.ColumnElement[bool], most: int | None = None) -> list[Edition]:

@@ -45,13 +45,6 @@ picks = sa.Table(
 )
 
 
-class UnknownNumbers(InputError):
-    def __init__(self, numbers: Sequence[int], date: str, last: int) -> None:
-        listed = ", ".join(map(str, numbers[:10]))
-        super().__init__(f"The digest of {date} has no story {listed}. Its numbers run from 1 to {last}.")
-        self.numbers, self.date, self.last = numbers, date, last
-
-
 @dataclass(frozen=True)
 class Prepared:
     home: Home
@@ -94,7 +87,7 @@ def pick(
     origin: str | None = None,
     by: str = "operator",
 ) -> str:
-    """Returns the note job's id. `NoEdition` and `UnknownNumbers` are raised before anything is written."""
+    """Returns the note job's id. A wrong edition or number is refused before anything is written."""
     edition, rows = _resolve(conn, edition_id, numbers)
     entries = []
     for row in rows.values():
@@ -176,7 +169,8 @@ def _resolve(conn: Connection, edition_id: int | None, numbers: Sequence[int]) -
     if not numbers:
         raise InputError("Name at least one story by its number.")
     if unknown := [number for number in numbers if number not in known]:
-        raise UnknownNumbers(unknown, edition.date, max(known))
+        listed = ", ".join(map(str, unknown[:10]))
+        raise InputError(f"The digest of {edition.date} has no story {listed}. Its numbers run from 1 to {max(known)}.")
     return edition, {
         number: runs.with_texts(conn, known[number].run_id, after=known[number].position - 1, most=1)[0]
         for number in numbers

@@ -2,33 +2,26 @@
 
 import uuid
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from signaldesk.core.settings import Language
 from signaldesk.core.words import dotted
 from signaldesk.digest.config import Config
 from signaldesk.digest.models import Edition
 from signaldesk.digest.rendering.formats import fill
 from signaldesk.digest.rendering.outline import identity, outline
 
-_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+_FEED_ID = uuid.uuid5(uuid.NAMESPACE_URL, "signaldesk:digest").urn
 
 
-def atom(
-    editions: Sequence[Edition], config: Config | None = None, *, url: str | None = None, language: Language = "zh"
-) -> bytes:
-    """`url` is where the feed is served, without any token. `language` serves a feed that has no edition yet."""
+def atom(editions: Sequence[Edition], config: Config | None = None) -> bytes:
+    """Of at least one edition."""
     editions = sorted(editions, key=lambda edition: edition.created_at, reverse=True)
-    blank = Edition(id=None, date="1970-01-01", language=language, created_at=_NEVER, form="public", sections=[])
-    latest = editions[0] if editions else blank
+    latest = editions[0]
     head = outline(latest, config)
     feed = Element("feed", {"xmlns": "http://www.w3.org/2005/Atom", "xml:lang": head.language})
-    feed_id = uuid.uuid5(uuid.NAMESPACE_URL, url or "signaldesk:digest")
-    _add(feed, id=feed_id.urn, title=head.title, updated=_moment(latest), generator="Signaldesk")
+    _add(feed, id=_FEED_ID, title=head.title, updated=_moment(latest), generator="Signaldesk")
     _add(SubElement(feed, "author"), name=head.title)
-    if url:
-        SubElement(feed, "link", rel="self", type="application/atom+xml", href=url)
     for edition in editions:
         digest = outline(edition, config)
         entry = SubElement(feed, "entry", {"xml:lang": digest.language})
