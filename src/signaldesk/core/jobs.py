@@ -143,6 +143,10 @@ def is_active(conn: Connection, job_id: str) -> bool:
     return conn.scalar(sa.select(jobs.c.state).where(jobs.c.id == job_id)) in ACTIVE
 
 
+def inputs_of(conn: Connection, job_id: str) -> Any:
+    return conn.execute(sa.select(jobs.c.inputs).where(jobs.c.id == job_id)).scalar_one()
+
+
 def next_queued(conn: Connection, pool: str | None) -> str | None:
     """The oldest job waiting in `pool`, or in any pool if none is given."""
     query = sa.select(jobs.c.id).where(jobs.c.state == State.QUEUED).order_by(jobs.c.updated_at).limit(1)

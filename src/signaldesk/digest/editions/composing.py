@@ -7,13 +7,12 @@ from datetime import datetime, tzinfo
 from itertools import count
 from typing import Any
 
-import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.clients.addresses import without_addresses
 from signaldesk.core.db import now
 from signaldesk.core.home import Home
-from signaldesk.core.jobs import jobs
+from signaldesk.core.jobs import inputs_of
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import one_line
 from signaldesk.digest.config import Config
@@ -108,7 +107,7 @@ def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Cov
     found = defaultdict[str, dict[str, Coverage]](dict)
     for run in taken:
         if rows := runs.items(conn, run.id, runs.run_items.c.duplicate_of != runs.run_items.c.item_id):
-            criteria = Criteria.model_validate(conn.scalar(sa.select(jobs.c.inputs).filter_by(id=run.id)))
+            criteria = Criteria.model_validate(inputs_of(conn, run.id))
             for row in (row for row in rows if not drops_unread(criteria, Item.model_validate(row.item))):
                 found[row.duplicate_of][row.item_id] = _coverage(row.item)
     return defaultdict(list, {original: list(copies.values()) for original, copies in found.items()})

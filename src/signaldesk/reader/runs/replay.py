@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from signaldesk.core.db import Database, now
 from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
-from signaldesk.core.jobs import jobs
+from signaldesk.core.jobs import inputs_of
 from signaldesk.core.settings import Language
 from signaldesk.reader import candidates, filtering
 from signaldesk.reader.filtering import Context, Criteria
@@ -97,7 +97,7 @@ def replay(
 
 def _with_own_context(conn: Connection, run_id: str, criteria: Criteria) -> Criteria:
     """A run that was given a context keeps it, or the difference would be laid at the rules' door."""
-    inputs = conn.scalars(jobs.select().with_only_columns(jobs.c.inputs).where(jobs.c.id == run_id)).one()
+    inputs = inputs_of(conn, run_id)
     if not inputs.get("context_was_given"):
         return criteria
     return criteria.model_copy(update={"context": Context.model_validate(inputs["context"])})
