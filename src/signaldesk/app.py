@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from signaldesk.clients.feishu.api import Feishu
     from signaldesk.core.db import Database
     from signaldesk.core.jobs import Attempt, Kind
+    from signaldesk.core.settings import Settings
     from signaldesk.digest.editions.queries import Digest
     from signaldesk.digest.picks.queries import Picks
     from signaldesk.llm.providers import Providers
@@ -125,16 +126,16 @@ class App:
 
         return Kernel(self.db, self.home, self.settings)
 
-    def feishu(self) -> "Feishu | None":
+    def feishu(self, current: "Settings") -> "Feishu | None":
         """The same client for as long as the login stays the same."""
         from signaldesk.chat.feishu import config
 
         with self.db.reading() as conn:
-            if (login := config.load(conn, self.home, self.settings())) is None:
+            if (login := config.load(conn, self.home, current)) is None:
                 return None
         from signaldesk.clients.feishu.api import Feishu
 
-        return self._feishu.setdefault(login, Feishu(login))
+        return self._feishu.get(login) or self._feishu.setdefault(login, Feishu(login))
 
     def sender(self, executor_id: str) -> "Sender":
         from signaldesk.outbox.sender import Sender
@@ -155,7 +156,7 @@ class App:
         if settings.openclaw_hook_token and (gateway := settings.gateway()):
             channels[dispatches.CHANNEL] = dispatches.OpenClawChannel(gateway)
         with suppress(InputError):  # the bot's status says so, and other channels go on
-            if feishu := self.feishu():
+            if feishu := self.feishu(settings):
                 channels[outgoing.CHANNEL] = FeishuChannel(feishu)
         return channels
 

@@ -194,7 +194,7 @@ async def _ima(app: App) -> Finding:
 
 async def _feishu(app: App) -> Finding:
     """It opens no connection, since that would take a share of the running bot's events."""
-    if (feishu := await asyncio.to_thread(app.feishu)) is None:
+    if (feishu := await asyncio.to_thread(app.feishu, app.settings())) is None:
         return ("failed", NO_BOT) if app.settings().feishu_digest_chat_id else ("skipped", "not configured")
     tested = await try_login(feishu)
     return ("failed", tested.error) if tested.error else ("ok", f"the bot '{tested.bot_name}' can sign in")

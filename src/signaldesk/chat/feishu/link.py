@@ -46,13 +46,13 @@ def retry_wait(failures: int, settings: Settings) -> float:
 
 
 class Link:
-    """A `chat.dispatcher.Carrier`. `client` gives the app as it is configured now."""
+    """A `chat.dispatcher.Carrier`. `client` gives the app for those settings."""
 
     def __init__(
         self,
         db: Database,
         dispatcher: Dispatcher,
-        client: Callable[[], Feishu | None],
+        client: Callable[[Settings], Feishu | None],
         settings: Callable[[], Settings],
         wake_sender: Callable[[], None],
     ) -> None:
@@ -76,7 +76,7 @@ class Link:
     async def restart(self, *, only_if_changed: bool = False) -> None:
         async with self._changing:
             try:
-                feishu, settings = await asyncio.to_thread(lambda: (self._client(), self._settings()))
+                feishu, settings = await asyncio.to_thread(self._configured)
             except SignaldeskError as error:
                 if not (only_if_changed and self._connecting):  # a half-edited .env need not cut a good line
                     await self._stop()
@@ -129,8 +129,12 @@ class Link:
         feishu = self._feishu
         if feishu is None:  # as at a start, when messages may already wait
             with suppress(SignaldeskError):
-                feishu = await asyncio.to_thread(self._client)
+                feishu, _ = await asyncio.to_thread(self._configured)
         return await self._quotes.complete(message, feishu)
+
+    def _configured(self) -> tuple[Feishu | None, Settings]:
+        settings = self._settings()
+        return self._client(settings), settings
 
     async def _stop(self) -> None:
         if task := self._connecting:
