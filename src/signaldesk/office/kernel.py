@@ -34,8 +34,8 @@ class Kernel:
     def __init__(self, db: Database, home: Home, settings: Callable[[], Settings], *, offline: bool = False) -> None:
         self._db, self._home, self._settings, self._offline = db, home, settings, offline
         self._providers = KeptProviders()
-        self._world = snapshot.World()
-        self.tidy = Upkeep(db, settings).run
+        self.world = snapshot.Latest()
+        self.tidy = Upkeep(db, settings, self.world).run
 
     def warm_up(self) -> None:
         """A server does at its start what would otherwise hold up its first messages."""
@@ -52,13 +52,11 @@ class Kernel:
 
         def look(conn: Connection) -> tuple[snapshot.World, Any]:
             asked = work.in_state(conn, message.chat, "needs_input") if message.addressed else ()
-            return snapshot.load(conn, self._world), next(
-                (item for item in asked if item.sender == message.sender), None
-            )
+            return self.world.load(conn), next((item for item in asked if item.sender == message.sender), None)
 
-        self._world, question = await self._db.read(look)
+        world, question = await self._db.read(look)
         advisor = Advisor(self._db, self._home, settings, self._providers, steps)
-        case = Case(event, self._db, self._home, settings, self._world, advisor, steps, self._offline)
+        case = Case(event, self._db, self._home, settings, world, advisor, steps, self._offline)
         said = await understand(case, question)
         case.intent, case.by_model = said.intent, said.by_model
         case.enter("understood", intent=said.intent, by_model=said.by_model, attempt=event.attempts + 1)
@@ -76,7 +74,7 @@ class Kernel:
             )
             steps.add("reply" if text else "silent", scene=reply.scene)
             steps.write(conn)
-            self._world = case.world
+            self.world.known = case.world
             return _answer(conn, event, case.intent, replace(reply, text=text))
 
         return finish

@@ -25,9 +25,8 @@ _PATIENCE = 600  # seconds, for a Feishu that cannot be read
 class Upkeep:
     """Any number of processes may do it at once. It takes the write lock only when there is something to write."""
 
-    def __init__(self, db: Database, settings: Callable[[], Settings]) -> None:
-        self._db, self._settings = db, settings
-        self._world = snapshot.World()
+    def __init__(self, db: Database, settings: Callable[[], Settings], world: snapshot.Latest) -> None:
+        self._db, self._settings, self._world = db, settings, world
         self._told: tuple[str, date] | None = None  # the revision and day of which everyone has heard
         self._overdue_since: dict[int, float] = {}
 
@@ -44,7 +43,7 @@ class Upkeep:
 
         def act(conn: Connection) -> None:
             lock(conn, "upkeep")
-            world = self._world = snapshot.load(conn, self._world)
+            world = self._world.load(conn)
             for item in self._expired(conn):
                 _expire(conn, world, say, item)
             for row in dispatches.lapsed(conn):
@@ -61,8 +60,8 @@ class Upkeep:
     def _has_news(self, conn: Connection, today: date) -> bool:
         if (state := (world_store.revision(conn), today)) == self._told or not receipts.can_tell(conn):
             return False
-        self._world = snapshot.load(conn, self._world)
-        if any(notices.changes(conn, self._world, today)) or proposals.unforwarded(conn, self._world):
+        world = self._world.load(conn)
+        if any(notices.changes(conn, world, today)) or proposals.unforwarded(conn, world):
             return True
         self._told = state
         return False
@@ -70,12 +69,13 @@ class Upkeep:
     def _expired(self, conn: Connection) -> list[Any]:
         """A confirmation that was sent in time may be in the inbox, or yet to be fetched from Feishu."""
         overdue, at = work.overdue(conn), time.monotonic()
-        busy = inbox.waiting_chats(conn) if overdue else []
+        busy = set(inbox.waiting_chats(conn) if overdue else ())
+        is_feishu_busy = any(chat.startswith("feishu:") for chat in busy)
         self._overdue_since = {item.id: self._overdue_since.get(item.id, at) for item in overdue}
 
         def is_heard_out(item: Any) -> bool:
             has_waited = at - self._overdue_since[item.id] > _PATIENCE
-            is_read = feishu.is_read_up_to(conn, item.expires_at) and not any(c.startswith("feishu:") for c in busy)
+            is_read = not is_feishu_busy and feishu.is_read_up_to(conn, item.expires_at)
             return has_waited or is_read or not proposals.shown_on_feishu(conn, item)
 
         return [item for item in overdue if item.chat not in busy and is_heard_out(item)]

@@ -3,7 +3,6 @@
 import asyncio
 from typing import Any, Literal
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Request, Response
 
 from signaldesk.app import App
@@ -57,13 +56,13 @@ def download(db: Database, format: Literal["xlsx", "csv"], kind: transfer.Sheet 
 
 def _add_records(routes: APIRouter, app: App, kind: Kind) -> None:
     model: Any = RECORDS[kind]
-    table, one = store.TABLES[kind], kind[:-1]
+    one = kind[:-1]
 
     @routes.get(f"/{kind}", name=f"list_{kind}", response_model=Page[model])
     def list_records(paging: Paged) -> object:
         with app.db.reading() as conn:
-            rows, total = paging.of(conn, sa.select(table).order_by(table.c.id))
-        return {"items": [row._asdict() for row in rows], "total": total}
+            rows, total = store.page(conn, kind, paging)
+        return {"items": rows, "total": total}
 
     @routes.post(f"/{kind}", name=f"add_{one}", response_model=model, status_code=201)
     def add_record(record: model) -> object:

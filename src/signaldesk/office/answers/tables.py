@@ -15,10 +15,8 @@ from signaldesk.office.signals import store as signals
 from signaldesk.office.words import Words, lines
 from signaldesk.office.work import store as work
 from signaldesk.office.world import people
-from signaldesk.office.world.models import ENDED, Member, Project, Task
+from signaldesk.office.world.models import ENDED, LEVELS, Member, Project, Task
 from signaldesk.office.world.snapshot import World, capacity
-
-_LEVELS = ("high", "medium", "low")
 
 
 @dataclass(frozen=True)
@@ -123,7 +121,7 @@ class Tables:
     def _risks(self) -> str:
         say, world, names = self.say, self.world, {project.name for project in self.scope.projects}
         noted = [risk for risk in world.risks if risk.status == "open" and (not names or risk.project in names)]
-        recorded = [risk_line(r, say) for r in sorted(noted, key=lambda risk: _LEVELS.index(risk.level))]
+        recorded = [risk_line(r, say) for r in sorted(noted, key=lambda risk: LEVELS.index(risk.level))]
         seen = [
             *concerns.of_projects(self._projects, self.today, say),
             *concerns.of_assignees(world, self._chosen, self.today, say),

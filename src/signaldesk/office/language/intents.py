@@ -12,12 +12,7 @@ from signaldesk.office.language.cues import cue, has, rest
 from signaldesk.office.language.dates import find_deadline
 from signaldesk.office.language.numbers import find_budget
 from signaldesk.office.language.orders import ANY_DAY, Intent, followup, order
-from signaldesk.office.language.text import (
-    LONGEST_ORDER,
-    clauses,
-    is_question,
-    plain,
-)
+from signaldesk.office.language.text import LONGEST_ORDER, clauses, is_question, plain
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,7 @@ from signaldesk.core.text import word_count
 from signaldesk.office.language.cues import cue, has, rest
 from signaldesk.office.language.dates import find_deadline, find_shift
 from signaldesk.office.language.numbers import find_budget, without
-from signaldesk.office.language.text import (
-    clauses,
-)
+from signaldesk.office.language.text import clauses
 
 Intent = Literal[
     "query.read_only",

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from signaldesk.core.db import Json, metadata, now, upsert
 from signaldesk.core.errors import NotFound
 from signaldesk.office.signals.models import Decision, Noticed, Report, Signal
+from signaldesk.office.world.models import LEVELS
 from signaldesk.office.world.store import projects
 
 signals = sa.Table(
@@ -56,7 +57,6 @@ signal_decisions = sa.Table(
 )
 
 _c, _links = signals.c, project_signal_links.c
-_PRIORITIES = ("low", "medium", "high")
 _COMPARED = 300
 _JOINABLE = (
     sa.select(_c.id, _c.title)
@@ -82,7 +82,7 @@ def join(conn: Connection, signal_id: int, noticed: Noticed, report: Report) -> 
     row = held(conn, signal_id)
     row = held(conn, row.merged_into) if row.merged_into else row
     conn.execute(signal_reports.insert(), {"signal_id": row.id, **report.model_dump()})
-    priority = max(row.priority, noticed.priority, key=_PRIORITIES.index)
+    priority = min(row.priority, noticed.priority, key=LEVELS.index)
     update(conn, row.id, priority=priority, confidence=max(row.confidence, noticed.confidence))
     return row.id, conn.execute(sa.select(sa.func.count()).where(signal_reports.c.signal_id == row.id)).scalar_one()
 

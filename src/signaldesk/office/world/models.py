@@ -1,7 +1,7 @@
 """The world's records, as the API takes and gives them. They name each other by name, and tasks by id."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -37,6 +37,7 @@ Id = Annotated[int, Field(ge=1, lt=2**31)]
 Level = Literal["high", "medium", "low"]
 TaskStatus = Literal["todo", "doing", "blocked", "done", "cancelled"]
 ProjectStatus = Literal["active", "paused", "done", "cancelled"]
+LEVELS: tuple[Level, ...] = get_args(Level)  # the gravest first
 ENDED = ("done", "cancelled")
 MOST_HOURS = 100_000
 

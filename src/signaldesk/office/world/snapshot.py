@@ -104,3 +104,14 @@ def load(conn: Connection, known: World) -> World:
     if (revision := store.revision(conn)) == known.revision:
         return known
     return World(revision, store.charter(conn), **{kind: store.rows(conn, kind) for kind in RECORDS})
+
+
+class Latest:
+    """The world as it was last read, so that all who ask in a process share one copy."""
+
+    def __init__(self) -> None:
+        self.known = World()
+
+    def load(self, conn: Connection) -> World:
+        self.known = world = load(conn, self.known)
+        return world

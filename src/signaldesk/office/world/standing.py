@@ -2,17 +2,17 @@
 
 from collections import Counter
 from datetime import date, timedelta
+from typing import get_args
 
 from pydantic import BaseModel
 
 from signaldesk.core.paging import Page, Paging
 from signaldesk.core.text import fold
 from signaldesk.office.world import people
-from signaldesk.office.world.models import ENDED, Budget, Member, Project, Risk
+from signaldesk.office.world.models import ENDED, LEVELS, Budget, Member, Project, ProjectStatus, Risk
 from signaldesk.office.world.snapshot import World, capacity
 
-_STATUSES = ("active", "paused", "done", "cancelled")
-_LEVELS = ("high", "medium", "low")
+_STATUSES = get_args(ProjectStatus)
 
 
 class Progress(BaseModel):
@@ -87,7 +87,7 @@ def loads(world: World, today: date, weeks: int, paging: Paging) -> Page[Load]:
 def risks(world: World, paging: Paging, project: str | None = None) -> Page[Risk]:
     """Open ones first, the gravest at the top."""
     found = [risk for risk in world.risks if project in (None, risk.project)]
-    found.sort(key=lambda risk: (risk.status != "open", _LEVELS.index(risk.level)))
+    found.sort(key=lambda risk: (risk.status != "open", LEVELS.index(risk.level)))
     return Page(items=[Risk.model_validate(r, from_attributes=True) for r in found[paging.span]], total=len(found))
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from signaldesk.core.db import Json, lock, metadata, now, upsert
 from signaldesk.core.errors import InputError, NotFound, suggest, validated
+from signaldesk.core.paging import Paging
 from signaldesk.core.text import fold
 from signaldesk.office.world.models import RECORDS, Charter, Kind, Record
 
@@ -116,6 +117,11 @@ def set_charter(conn: Connection, given: Charter) -> None:
 
 def rows(conn: Connection, kind: Kind) -> Sequence[Any]:
     return conn.execute(sa.select(TABLES[kind]).order_by(TABLES[kind].c.id)).all()
+
+
+def page(conn: Connection, kind: Kind, paging: Paging) -> tuple[list[dict[str, Any]], int]:
+    found, total = paging.of(conn, sa.select(TABLES[kind]).order_by(TABLES[kind].c.id))
+    return [row._asdict() for row in found], total
 
 
 def get(conn: Connection, kind: Kind, id_: int) -> Record:

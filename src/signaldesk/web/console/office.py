@@ -25,7 +25,6 @@ from signaldesk.web.console.visit import Visit, Visiting
 class Office:
     """A template has it as `office`."""
 
-    _known: ClassVar[snapshot.World] = snapshot.World()
     _timeline: ClassVar[Timeline | None] = None
 
     def __init__(self, visit: Visit) -> None:
@@ -34,8 +33,7 @@ class Office:
     @cached_property
     def world(self) -> snapshot.World:
         with self.db.reading() as conn:
-            Office._known = world = snapshot.load(conn, Office._known)
-        return world
+            return self.visit.app.kernel.world.load(conn)
 
     @property
     def timeline(self) -> Timeline:
