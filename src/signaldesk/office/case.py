@@ -13,13 +13,17 @@ from signaldesk.core.db import Database
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.office.advisor import Advisor
-from signaldesk.office.language.orders import Intent
+from signaldesk.office.language import commands
+from signaldesk.office.language.intents import Reading
+from signaldesk.office.language.orders import Intent, TaskAction
 from signaldesk.office.words import Words
 from signaldesk.office.work.states import State
 from signaldesk.office.work.trace import Trace
 from signaldesk.office.world import people
 from signaldesk.office.world.models import Member
 from signaldesk.office.world.snapshot import World
+
+_LONGEST = 2000  # characters that a plan is drafted from
 
 
 @dataclass
@@ -64,6 +68,21 @@ class Case:
     def enter(self, state: State, **detail: object) -> None:
         self.path.append(state)
         self.trace.add(state, **detail)
+
+
+@dataclass(frozen=True)
+class Understood(Reading):
+    text: str = ""
+    # What the sender added when we asked, or what a model took to name the task.
+    answers: list[str] = field(default_factory=list)
+    task_action: TaskAction | None = None
+    by_model: bool = False
+    command: commands.Binding | commands.Weekly | None = None
+    project_ids: list[int] = field(default_factory=list)
+
+    @property
+    def whole(self) -> str:
+        return "，".join([self.text[:_LONGEST], *self.answers])
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,11 @@ from signaldesk.chat.models import Message
 from signaldesk.core.db import lock, now
 from signaldesk.core.errors import SignaldeskError
 from signaldesk.office import gate, proposals
-from signaldesk.office.case import Case, Reply, Step, saying
+from signaldesk.office.case import Case, Reply, Step, Understood, saying
 from signaldesk.office.executors.plan import Plan
 from signaldesk.office.language.cues import cue, has, rest
 from signaldesk.office.language.matching import named_in, wording
 from signaldesk.office.language.text import clauses, plain
-from signaldesk.office.understanding import Understood
 from signaldesk.office.words import lines
 from signaldesk.office.work import store as work
 from signaldesk.office.work import trace

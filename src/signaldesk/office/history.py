@@ -6,9 +6,8 @@ from signaldesk.chat import inbox
 from signaldesk.chat import people as seen
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
-from signaldesk.office.case import Case
+from signaldesk.office.case import Case, Understood
 from signaldesk.office.language.text import is_question, plain
-from signaldesk.office.understanding import Understood
 from signaldesk.office.world import people
 
 # Not what is asked of the office or said about a proposal, nor a source, whose address may hold its key.

@@ -7,15 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from signaldesk.chat.models import REVISION
-from signaldesk.office import followups, functions, gate
-from signaldesk.office.case import Case, Step, Unclear, saying
+from signaldesk.office import followups, functions, gate, questions
+from signaldesk.office.case import Case, Step, Unclear, Understood, saying
 from signaldesk.office.executors import member, pick, project, query, report, signal, source, task_reading
 from signaldesk.office.language import commands
 from signaldesk.office.language.matching import named_in
 from signaldesk.office.language.numbers import find_budget
 from signaldesk.office.language.orders import task_action
 from signaldesk.office.language.text import plain
-from signaldesk.office.understanding import Understood
 from signaldesk.office.words import lines
 from signaldesk.office.work import store as work
 
@@ -24,7 +23,7 @@ async def respond(case: Case, said: Understood) -> Step:
     try:
         return await _by_intent(case, said)
     except Unclear as unclear:
-        return _ask(case, said, unclear)
+        return questions.ask(case, said, unclear)
 
 
 async def _by_intent(case: Case, said: Understood) -> Step:
@@ -111,15 +110,3 @@ async def _converse(case: Case, said: Understood) -> Step:
     if said.talk == "chatter" and (chat := await case.advisor.ask(functions.PERSONA, message=said.text[:500])):
         return saying("ignored", "persona", chat.reply)
     return saying("ignored", "persona", say(f"talk_{said.talk}"))
-
-
-def _ask(case: Case, said: Understood, unclear: Unclear) -> Step:
-    if not case.message.addressed or unclear.final:
-        return saying("ignored", "pending", str(unclear))
-    asked = {"intent": case.intent, "text": said.text, "answers": said.answers[-3:], "task_action": said.task_action}
-    case.columns["question"] = asked | {
-        "is_guess": bool(said.doubt),
-        "options": unclear.options,
-        "at": case.event.received_at,
-    }
-    return saying("needs_input", "pending", str(unclear))

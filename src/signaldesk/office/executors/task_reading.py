@@ -8,7 +8,7 @@ from functools import partial
 from signaldesk.core.text import one_line
 from signaldesk.core.words import dotted
 from signaldesk.office.answers.topics import TASK_ID, members_in, projects_called, task_ids, tasks_called
-from signaldesk.office.case import Case, Unclear
+from signaldesk.office.case import Case, Unclear, Understood
 from signaldesk.office.deciding import skills
 from signaldesk.office.executors.task import Change, TaskPlan, heading, standing
 from signaldesk.office.language.cues import cue, has, rest
@@ -17,7 +17,6 @@ from signaldesk.office.language.matching import named_in, sharing, wording
 from signaldesk.office.language.numbers import find_effort, without
 from signaldesk.office.language.orders import ANY_DAY, TaskAction, task_action
 from signaldesk.office.language.text import clauses, is_question, plain
-from signaldesk.office.understanding import Understood
 from signaldesk.office.words import lines
 from signaldesk.office.world.models import ENDED, MOST_HOURS, Member, Task
 
