@@ -40,7 +40,7 @@ class Keeper:
         return self.desk.app.terms.apply(None, Accepted(**accepted), dry_run=dry_run)
 
     def configs(self):
-        return {path.name: path.read_bytes() for path in self.home.aliases.parent.glob("*")}
+        return {path.name: path.read_bytes() for path in self.home.aliases.parent.glob("*") if path.name != ".lock"}
 
 
 @pytest.fixture

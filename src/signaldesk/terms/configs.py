@@ -166,7 +166,8 @@ def editing(home: Home) -> Iterator[None]:
     from filelock import FileLock
 
     home.create()
-    with FileLock(home.locks / "configs"):
+    # Beside the journal, since nodes that share `configs/` would otherwise undo each other's edits under way.
+    with FileLock(home.config_journal.with_name(".lock")):
         journal.undo(home.config_journal)
         yield
 

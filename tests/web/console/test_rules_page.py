@@ -106,7 +106,7 @@ def test_a_save_that_fails_halfway_changes_nothing(desk, web, monkeypatch):
     tried = web.get(EDIT).submit(EDIT, rules="[]", interest_topics="数据库")
     monkeypatch.setattr(journal, "write_atomically", full_disk)
     assert "No space left" in tried.submit(EDIT, do="save", status=500).text
-    assert not list(desk.home.rules.parent.iterdir())
+    assert {path.name for path in desk.home.rules.parent.iterdir()} <= {".lock"}
 
 
 def test_faults_name_their_rule_and_line(desk, web):
