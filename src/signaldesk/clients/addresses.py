@@ -17,8 +17,8 @@ _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(r"(?i)([?&][^=&#]*(?:key|token|secret|pass|auth|code|sig)[^=&#]*=)[^&#]+")
 _PLAIN_PARAMETERS = {"feed", "format", "type", "alt", "channel_id", "playlist_id", "q", "lang", "cat", "tag", "limit"}
 _MIXED = re.compile(r"\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]")
-# In a text, a bracket or an apostrophe ends an address unless more of it follows, and so does Chinese unless it is a part
-# of its own, as in /订阅/ or ?q=订阅.
+# In a text, a bracket or an apostrophe ends an address unless more of it follows, and so does Chinese unless it is a
+# part of its own, as in /订阅/ or ?q=订阅.
 _IN_TEXT = re.compile(
     r"(?:https?|feed|file|git|ssh)://(?=[\w/\[])(?:[^\s/?#，。；]{1,200}@)?"
     r"(?:[!#-&*-;=?-~]|['()](?=[a-z\d/?&])|(?<=[/=.])[^\W!-~]++|[^\W!-~]++(?=[/?=&])){1,2048}(?<![.,:;!?])",

@@ -122,7 +122,7 @@ def test_a_form_sent_twice_at_once_runs_once(web, monkeypatch):
 
 def test_errors_are_pages_that_give_no_secret_away(desk, web, monkeypatch):
     page = web.get(START)
-    assert "15 MiB" in page.submit(f"{START}/opml", files={"file": ("a", bytes(16 * 2**20))}, status=413).text
+    assert "15 MiB" in page.submit("/ui/sources/import", files={"file": ("a", bytes(16 * 2**20))}, status=413).text
     monkeypatch.setattr("signaldesk.setup.first_steps.steps", lambda app: {}["sk-secret"])
     assert "sk-secret" not in web.get(START, 500).html
     desk.configure(SIGNALDESK_TIMEZONE="Mars")

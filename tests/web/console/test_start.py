@@ -46,8 +46,8 @@ def test_the_samples_leave_nothing_in_the_home(desk, web, model):
 def test_an_opml_file_and_interests(desk, web):
     page = web.get(START)
     opml = '<opml><body><outline type="rss" text="周刊" xmlUrl="https://feeds.invalid/a"/></body></opml>'
-    assert "里没有订阅源" in page.submit(f"{START}/opml", files={"file": ("a.opml", b"hello")}, status=422).error
-    page.submit(f"{START}/opml", files={"file": ("订阅.opml", opml.encode("gbk"))})
+    assert "里没有订阅源" in page.submit("/ui/sources/import", files={"file": ("a.opml", b"hello")}, status=422).error
+    assert page.submit("/ui/sources/import", files={"file": ("订阅.opml", opml.encode("gbk"))}).path == START
     assert [source.title for source in subscriptions.list_all(desk.app.db).sources] == ["周刊"]
 
     desk.write(desk.home.context, {"interest_keywords": [{"term": "Rust", "why": "work"}, "Go"], "mine": 1})
@@ -80,5 +80,5 @@ def test_a_key_is_tested_saved_and_never_read_back(desk, web, monkeypatch):
 
 @pytest.mark.parametrize("url", ["", "ftp://feeds.invalid/a"])
 def test_a_bad_address_comes_back_in_its_form(web, url):
-    page = web.get(START).submit(f"{START}/feed", url=url, status=422)
-    assert page.fields(f"{START}/feed")["url"] == url and page.select(f'form[action="{START}/feed"] .refusal')
+    page = web.get(START).submit("/ui/sources/add", url=url, status=422)
+    assert page.fields("/ui/sources/add")["url"] == url and page.select('form[action="/ui/sources/add"] .refusal')

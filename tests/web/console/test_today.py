@@ -1,9 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from signaldesk.digest.schedule import store as schedule
 from signaldesk.reader.feedback import feedback
+from tests.console import Web
 from tests.desk import eventually
 from tests.fakes.model import error
+from tests.samples import rss
 
 
 def opinions(desk):
@@ -104,6 +108,15 @@ def test_the_last_mornings_trouble_is_shown_even_with_no_run(desk, web):
     with desk.app.db.writing() as conn:
         schedule.add(conn, started_at=1e9, waits=[], error="No source answers.")
     assert "定时日报出了问题：No source answers." in web.get("/ui").text
+
+
+def test_fetching_on_two_servers_starts_one_run(desk, web, site):
+    desk.subscribe(site.serve("/feed", rss("one")))
+    with Web(desk) as other:
+        pages = [server.get("/ui") for server in (web, other)]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda page: page.submit("/ui/today/fetch"), pages))
+    assert len(desk.app.runs.latest(None, 5).runs) == 1
 
 
 def test_a_feeds_text_stays_text(room, web):

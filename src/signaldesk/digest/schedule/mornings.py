@@ -17,6 +17,7 @@ from signaldesk.clients.addresses import without_addresses
 from signaldesk.core import jobs
 from signaldesk.core.db import Database, now
 from signaldesk.core.errors import InputError, explain
+from signaldesk.core.executors import reap
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import fingerprint, one_line
@@ -87,6 +88,17 @@ def fire(
         store.set_due(conn, timetable.key, timetable.after(at))
         store.stop_watching(conn, at - _WATCH_SECONDS)
         store.add(conn, started_at=at, run_id=run_id, waits=waits, error=error)
+
+
+def fetch_now(db: Database, home: Home, settings: Settings, placement: jobs.Placement) -> None:
+    """The operator asks for the run that a morning would make. It is not made while any node has one under way."""
+    inputs = start.prepare(db, home, settings, load_options(home, settings).for_run())
+    inputs.started_by = "operator"
+    reap(db, home)
+    with db.writing() as conn:
+        store.lock(conn)
+        if not any(run.mark_read for run in runs.latest(conn, "running", 20)):
+            start.add(conn, home, settings, inputs, placement)
 
 
 def advance(db: Database, outlets: Callable[[], Outlets], placement: jobs.Placement, *, overtaken: bool) -> bool:

@@ -22,7 +22,7 @@ Every module there that has `routes` is served, behind the sign-in and the check
 
 - A plain `def` runs off the event loop. An `async def` must send `render` and the database to a thread itself.
 - An action that raises a SignaldeskError needs no more code: the page that held the form is shown again, with the
-  cause and what was typed. A form that is sent twice runs once.
+  cause, translated by `causes/words.toml`, and what was typed. A form that is sent twice runs once.
 - `t` looks in the page's words, then in the frame's. With `count=1` it prefers the key that ends in `_one`.
 - `templates/ui.html` has the macros, `static/console.css` the classes, and `static/console.js` the data attributes
   for keys, live regions and acting in place. `Visit` formats times and addresses.

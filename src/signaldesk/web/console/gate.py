@@ -138,7 +138,7 @@ class Gate:
             again.refusal = Refusal(
                 visit.request.scope["path"],
                 visit.form,
-                str(error),
+                visit.cause(str(error)),
                 status if (status := status_of(error)) < 500 else 422,
             )
             try:

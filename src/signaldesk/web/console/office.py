@@ -1,19 +1,13 @@
 """What the office's pages share."""
 
-import re
-import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
 from fastapi import Depends, Response
 
 from signaldesk.chat.dispatcher import NoAnswerYet
 from signaldesk.chat.models import Answer, Message
-from signaldesk.core.errors import InputError
 from signaldesk.office.sheets.vocabulary import VALUES
 from signaldesk.office.words import Words
 from signaldesk.office.world import people, snapshot
@@ -72,31 +66,12 @@ class Office:
             return member.name
         return self.say(f"on_{channel}") if channel in ("feishu", "operator") else f"{channel.upper()} {own}"
 
-    def translated(self, fault: str) -> str:
-        for pattern, words in _faults() if self.visit.language == "zh" else ():
-            fault = pattern.sub(words, fault)
-        return fault
-
-    @contextmanager
-    def refusing(self) -> Iterator[None]:
-        """In the reader's language."""
-        try:
-            yield
-        except InputError as error:
-            raise InputError(self.translated(str(error))) from None
-
     async def tell(self, message: Message, seconds: float) -> Answer | None:
         """None if the office is still working on it."""
         try:
             return await self.visit.reception.ask(message, seconds)
         except NoAnswerYet:
             return None
-
-
-@cache
-def _faults() -> list[tuple[re.Pattern[str], str]]:
-    table = tomllib.loads(files(__package__).joinpath("office_faults.toml").read_text("utf-8"))
-    return [(re.compile(pattern, re.M), words) for pattern, words in table.items()]
 
 
 def _current(visit: Visiting) -> Office:

@@ -5,12 +5,9 @@ as it is. An address in one is cut to its host, since a private feed's key may s
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 from signaldesk.clients.addresses import veiled
-from signaldesk.core.errors import SignaldeskError
 from signaldesk.core.settings import Language
 from signaldesk.core.words import catalogue
 
@@ -20,15 +17,6 @@ _LONGEST = 800
 def worded(text: str, language: Language) -> str:
     text = veiled(text)
     return text if language == "en" else "\n".join(_translated(line, language) for line in text.split("\n"))
-
-
-@contextmanager
-def wording(language: Language) -> Iterator[None]:
-    try:
-        yield
-    except SignaldeskError as error:
-        error.args = (worded(str(error), language),)
-        raise
 
 
 def _translated(text: str, language: Language) -> str:
@@ -41,7 +29,10 @@ def _translated(text: str, language: Language) -> str:
 
 @cache
 def _patterns() -> list[tuple[re.Pattern[str], dict[Language, str]]]:
-    return [
-        (re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(words["en"]))), words)
-        for words in catalogue(__package__).values()
-    ]
+    return [(_pattern(words["en"]), words) for words in catalogue(__package__).values()]
+
+
+def _pattern(english: str) -> re.Pattern[str]:
+    """A message may come with its full stop or, as part of a longer one, without."""
+    stop = "" if english.endswith("}") else r"\.?"
+    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(english.removesuffix("."))) + stop)

@@ -28,8 +28,7 @@ def chat(office: AtOffice, page: PageNumber = 1) -> Response:
 
 @routes.post("")
 async def say(office: AtOffice) -> Response:
-    with office.refusing():
-        message = conversation.message(office.visit.form["text"])
+    message = conversation.message(office.visit.form["text"])
     await office.tell(message, _WAIT_SECONDS)
     return office.visit.done(to="/ui/ask#latest")
 
@@ -41,7 +40,7 @@ def find(
     kind: Kind | Literal["chat", ""] = "",
     most: Annotated[int, Query(ge=1, le=MAX_HITS)] = 10,
 ) -> Response:
-    with office.refusing(), office.db.reading() as conn:
+    with office.db.reading() as conn:
         found = search.best(conn, q, most, kind or None, chats=True) if q.strip() else []
     return office.render("search.html", q=q[:200], kind=kind, most=most, found=found, marked=reading.marked)
 

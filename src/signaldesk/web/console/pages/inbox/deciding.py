@@ -38,8 +38,7 @@ def show(office: AtOffice, item_id: RowId) -> Response:
 
 @routes.post("/proposals/{item_id}/revise")
 async def revise(office: AtOffice, item_id: RowId) -> Response:
-    with office.refusing():
-        message = orders.revise(item_id, office.visit.form["terms"])
+    message = orders.revise(item_id, office.visit.form["terms"])
     return announce(office, await office.tell(message, WAIT_SECONDS))
 
 

@@ -64,7 +64,7 @@ def show(office: AtOffice, signal_id: RowId, like: str = "", back: str = "") -> 
 @routes.post("/{signal_id}/settle")
 def settle(office: AtOffice, signal_id: RowId) -> Response:
     status = office.visit.form.parsed(_Settling).to
-    with office.refusing(), office.db.writing() as conn:
+    with office.db.writing() as conn:
         triage.expect(conn, signal_id, office.visit.form["seen"])
         decision, title = triage.settle(conn, signal_id, status, OPERATOR), store.get(conn, signal_id).title
     return _done(office, decision, f"now_{status}", title)
@@ -80,7 +80,7 @@ def snooze(office: AtOffice, signal_id: RowId) -> Response:
     if day > office.today + timedelta(3650):
         raise InputError(visit.t("which_day"))
     until = datetime.combine(day, _MORNING, visit.zone)
-    with office.refusing(), office.db.writing() as conn:
+    with office.db.writing() as conn:
         triage.expect(conn, signal_id, visit.form["seen"])
         decision, title = triage.snooze(conn, signal_id, until, OPERATOR), store.get(conn, signal_id).title
     return _done(office, decision, "now_snoozed", title, until=visit.when(until))
@@ -90,7 +90,7 @@ def snooze(office: AtOffice, signal_id: RowId) -> Response:
 def merge(office: AtOffice, signal_id: RowId) -> Response:
     form = office.visit.form
     into = form.parsed(_Named).id
-    with office.refusing(), office.db.writing() as conn:
+    with office.db.writing() as conn:
         triage.expect(conn, signal_id, form["seen"])
         decision, title = triage.merge(conn, signal_id, into, OPERATOR), store.get(conn, into).title
     return _done(office, decision, "now_merged", title, form["back"] and within_console(form["back"]))
@@ -98,16 +98,13 @@ def merge(office: AtOffice, signal_id: RowId) -> Response:
 
 @routes.post("/{signal_id}/project")
 async def make_project(office: AtOffice, signal_id: RowId) -> Response:
-    with office.refusing():
-        message = await asyncio.to_thread(
-            orders.make_project, signal_id, office.visit.form["terms"], office.visit.language
-        )
+    message = await asyncio.to_thread(orders.make_project, signal_id, office.visit.form["terms"], office.visit.language)
     return announce(office, await office.tell(message, WAIT_SECONDS))
 
 
 @routes.post("/undo")
 def undo(office: AtOffice) -> Response:
-    with office.refusing(), office.db.writing() as conn:
+    with office.db.writing() as conn:
         signal_id = triage.undo(conn, office.visit.form.parsed(_Named).id, OPERATOR)
     return office.visit.done(office.visit.t("undone"), f"#signal-{signal_id}")
 

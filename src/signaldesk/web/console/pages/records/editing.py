@@ -123,9 +123,7 @@ def _explained(office: Office, stale: str) -> Iterator[None]:
     except editing.Stale as error:
         raise InputError(t(stale, fields=t.listing([t(field) for field in error.fields]))) from None
     except editing.Faults as error:
-        lines = (t("fault", field=t(field), fault=office.translated(fault)) for field, fault in error.by_field.items())
+        lines = (t("fault", field=t(field), fault=office.visit.cause(fault)) for field, fault in error.by_field.items())
         raise InputError("\n".join(lines)) from None
     except NotFound:
         raise InputError(t("gone")) from None
-    except InputError as error:
-        raise InputError(office.translated(str(error))) from None

@@ -1,6 +1,5 @@
 """Import, with a preview, and export."""
 
-import secrets
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,12 +10,13 @@ from signaldesk.core.errors import InputError
 from signaldesk.office.sheets import transfer
 from signaldesk.office.sheets.tables import KINDS
 from signaldesk.office.sheets.vocabulary import VALUES, Sheet
+from signaldesk.web.console.held import Held
 from signaldesk.web.console.office import AtOffice, Office
 from signaldesk.web.console.visit import PageNumber, paging
 from signaldesk.web.world_routes import download
 
 routes = APIRouter(prefix="/ui/team")
-_KEPT, _LISTED = 3, 1000
+_LISTED = 1000
 
 
 class _Asked(BaseModel):
@@ -31,7 +31,7 @@ class _Upload:
 
 
 # The latest, between their preview and their import. A browser cannot be made to send a file again.
-_uploads: dict[str, _Upload] = {}
+_uploads = Held[_Upload]()
 
 
 @routes.get("/import")
@@ -56,9 +56,8 @@ def confirm(office: AtOffice) -> Response:
     visit = office.visit
     if (held := _uploads.get(visit.form["upload"])) is None:
         raise InputError(visit.t("upload_again"))
-    with office.refusing():
-        done = transfer.import_previewed(office.db, held.files, held.kind, held.preview.revision)
-    _uploads.pop(visit.form["upload"], None)
+    done = transfer.import_previewed(office.db, held.files, held.kind, held.preview.revision)
+    _uploads.drop(visit.form["upload"])
     if done is None:
         return visit.done(visit.t("previewed_again"), _hold(office, held.files, held.kind), tone="warn")
     return _imported(office, done, "/ui/team" if "members" in done.counts else "/ui/projects")
@@ -66,8 +65,7 @@ def confirm(office: AtOffice) -> Response:
 
 @routes.post("/import/sample")
 def sample(office: AtOffice) -> Response:
-    with office.refusing():
-        return _imported(office, transfer.import_sample(office.db), "")
+    return _imported(office, transfer.import_sample(office.db), "")
 
 
 @routes.get("/export")
@@ -77,13 +75,9 @@ def export(office: AtOffice, format: Literal["xlsx", "csv"] = "xlsx", kind: Shee
 
 def _hold(office: Office, files: transfer.Files, kind: Sheet | None) -> str:
     """The address of its preview."""
-    with office.refusing():
-        found = transfer.preview(office.db, files, kind)
+    found = transfer.preview(office.db, files, kind)
     del found.changes[_LISTED:]
-    _uploads[name := secrets.token_hex(8)] = _Upload(files, kind, found)
-    for old in list(_uploads)[:-_KEPT]:
-        _uploads.pop(old, None)
-    return f"/ui/team/import?upload={name}"
+    return f"/ui/team/import?upload={_uploads.add(_Upload(files, kind, found))}"
 
 
 def _imported(office: Office, done: transfer.Imported, to: str) -> Response:

@@ -1,8 +1,6 @@
 """Rules and interests: as they are, and in an editor that tries a change before it is saved."""
 
-import logging
 import re
-import secrets
 from collections import Counter
 from contextlib import suppress
 from typing import get_args
@@ -15,17 +13,15 @@ from signaldesk.reader.models import SECTIONS
 from signaldesk.reader.rule_editing import Draft, EditedMeanwhile, Editor, NotPreviewed, Preview
 from signaldesk.rules import engine
 from signaldesk.rules.models import Operator
-from signaldesk.web.console.causes import worded, wording
+from signaldesk.web.console.held import Held
 from signaldesk.web.console.visit import PageNumber, Undo, Visit, Visiting, paging
 
 routes = APIRouter(prefix="/ui/rules")
-log = logging.getLogger(__name__)
 
 _LISTS = ("interest_topics", "interest_keywords", "source_tags")
 _DAYS = (7, 30, 90)
-_REMEMBERED = 3
 # The latest previews, so that turning their pages replays nothing. A save needs none of them.
-_previews: dict[str, tuple[Draft, Preview, int]] = {}
+_previews = Held[tuple[Draft, Preview, int]]()
 
 
 @routes.get("")
@@ -34,7 +30,7 @@ def show(visit: Visiting) -> Response:
     try:
         checked = editor.check(editor.saved())
     except InputError as error:
-        return visit.render("rules.html", fault=worded(str(error), visit.language), edit=editor.last_edit())
+        return visit.render("rules.html", fault=visit.cause(str(error)), edit=editor.last_edit())
     return visit.render(
         "rules.html",
         fault="",
@@ -83,32 +79,26 @@ def submit(visit: Visiting) -> Response:
     draft = editor.draft(form["base"], rules, form.fields.get("context", [""])[-1], lists)
     days = next((span for span in _DAYS if str(span) == form["days"]), _DAYS[0])
     try:
-        with wording(visit.language):
-            if form["do"] == "save":
-                with suppress(NotPreviewed):
-                    return _saved(visit, editor.save(draft, form["seal"], "operator"))
-            preview = editor.preview(draft, days)
+        if form["do"] == "save":
+            with suppress(NotPreviewed):
+                return _saved(visit, editor.save(draft, form["seal"], "operator"))
+        preview = editor.preview(draft, days)
     except EditedMeanwhile:
         raise InputError(visit.t("edited_meanwhile")) from None
-    _previews[tried := secrets.token_hex(8)] = draft, preview, days
-    for old in list(_previews)[:-_REMEMBERED]:
-        _previews.pop(old, None)
+    tried = _previews.add((draft, preview, days))
     said = visit.t("changed_since_preview") if form["do"] == "save" else ""
     return visit.done(said, f"/ui/rules/edit?tried={tried}", tone="warn")
 
 
 @routes.post("/undo")
 def undo(visit: Visiting) -> Response:
-    with wording(visit.language):
-        _editor(visit).undo(visit.form["revision"], "operator")
-    log.info("The operator undid an edit of the rules.")
+    _editor(visit).undo(visit.form["revision"], "operator")
     return visit.done(visit.t("undone"), "/ui/rules")
 
 
 def _saved(visit: Visit, revision: str | None) -> Response:
     if revision is None:
         return visit.done(visit.t("nothing_to_save"), "/ui/rules", tone="info")
-    log.info("The operator edited the rules.")
     return visit.done(visit.t("saved"), "/ui/rules", undo=Undo("/ui/rules/undo", {"revision": revision}))
 
 

@@ -1,7 +1,5 @@
 """Runs: the list, starting one, and one run as it goes."""
 
-import logging
-from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -12,12 +10,10 @@ from signaldesk.core.text import one_line
 from signaldesk.reader import source_health
 from signaldesk.reader.runs import inspection
 from signaldesk.reader.runs.models import RunOptions, RunStatus, Status
-from signaldesk.web.console.causes import worded, wording
-from signaldesk.web.console.visit import PageNumber, Visit, Visiting, paging
+from signaldesk.web.console.visit import PageNumber, Visiting, paging
 from signaldesk.worker.dispatch import ensure_worker, in_background
 
 routes = APIRouter(prefix="/ui/runs")
-log = logging.getLogger(__name__)
 
 
 @routes.get("")
@@ -27,15 +23,14 @@ def listing(visit: Visiting, status: Status | None = None, page: PageNumber = 1)
         folders = source_health.folders(conn)
         can_read = source_health.has_feeds(conn) or visit.settings.server() is not None
     options: dict[str, Any] = {"folders": folders, "can_read": can_read, "defaults": RunOptions()}
-    return visit.render("runs.html", runs=runs, shown=status, page=page, **options, **_helpers(visit))
+    return visit.render("runs.html", runs=runs, shown=status, page=page, **options, state_of=_state)
 
 
 @routes.get("/{run_id}")
 def show(
     visit: Visiting, run_id: str, outcome: inspection.Fate | None = None, q: str = "", page: PageNumber = 1
 ) -> Response:
-    with wording(visit.language):
-        run, q = visit.app.runs.status(run_id), one_line(q, 100)
+    run, q = visit.app.runs.status(run_id), one_line(q, 100)
     with visit.app.db.reading() as conn:
         detail = inspection.detail(conn, run.run_id)
         items = inspection.items(conn, run.run_id, outcome, q, paging(page))
@@ -44,7 +39,7 @@ def show(
         s.name: max(0, ((s.finished_at or until) - s.started_at).total_seconds()) for s in run.stages if s.started_at
     }
     chosen: dict[str, Any] = {"outcome": outcome, "q": q, "page": page}
-    return visit.render("run.html", run=run, detail=detail, items=items, times=times, **chosen, **_helpers(visit))
+    return visit.render("run.html", run=run, detail=detail, items=items, times=times, **chosen, state_of=_state)
 
 
 @routes.post("/start")
@@ -52,8 +47,7 @@ def begin(visit: Visiting) -> Response:
     from signaldesk.reader.runs import start
 
     app = visit.app
-    with wording(visit.language):
-        inputs = start.prepare(app.db, app.home, visit.settings, visit.form.parsed(RunOptions))
+    inputs = start.prepare(app.db, app.home, visit.settings, visit.form.parsed(RunOptions))
     inputs.started_by = "operator"
     run_id = start.create(app.db, app.home, visit.settings, inputs, in_background(app))
     ensure_worker(app)
@@ -64,9 +58,8 @@ def begin(visit: Visiting) -> Response:
 def resume(visit: Visiting, run_id: str) -> Response:
     if not visit.app.runs.status(run_id).recovery.resumable:
         return visit.done(visit.t("not_stopped"), tone="info")
-    run_id = visit.app.runs.resume(run_id, in_background(visit.app))
+    visit.app.runs.resume(run_id, in_background(visit.app))
     ensure_worker(visit.app)
-    log.info("The operator resumed run %s.", run_id)
     return visit.done(visit.t("resumed"))
 
 
@@ -77,12 +70,7 @@ def cancel(visit: Visiting, run_id: str) -> Response:
         visit.app.runs.cancel(run_id)
     except InputError:
         return visit.done(visit.t("not_running"), tone="info")
-    log.info("The operator cancelled run %s.", run_id)
     return visit.done(visit.t("was_cancelled"))
-
-
-def _helpers(visit: Visit) -> dict[str, Any]:
-    return {"cause": partial(worded, language=visit.language), "state_of": _state}
 
 
 def _state(run: RunStatus) -> str:

@@ -1,8 +1,6 @@
 """Sources: their health and keep rate; subscribing, and OPML."""
 
 import asyncio
-import logging
-from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -13,11 +11,9 @@ from signaldesk.core.text import one_line
 from signaldesk.reader import source_health
 from signaldesk.reader.source_health import Order, Shown
 from signaldesk.reader.sources import subscriptions
-from signaldesk.web.console.causes import worded, wording
 from signaldesk.web.console.visit import PageNumber, Undo, Visit, Visiting, paging
 
 routes = APIRouter(prefix="/ui/sources")
-log = logging.getLogger(__name__)
 
 
 @routes.get("")
@@ -27,24 +23,18 @@ def listing(visit: Visiting, show: Shown = "all", order: Order = "name", q: str 
         found = source_health.overview(conn, show, order, q, paging(page), has_server=has_server)
         folders = source_health.folders(conn)
     chosen: dict[str, Any] = {"shown": show, "order": order, "q": q, "page": page}
-    helpers: dict[str, Any] = {
-        "cause": partial(worded, language=visit.language),
-        "days": source_health.DAYS,
-    }
-    return visit.render("sources.html", found=found, folders=folders, **chosen, **helpers)
+    return visit.render("sources.html", found=found, folders=folders, days=source_health.DAYS, **chosen)
 
 
 @routes.post("/add")
 def add(visit: Visiting) -> Response:
     """In a loop of its own, so that reading the feed's entries never holds up the server's."""
     form = visit.form
-    with wording(visit.language):
-        url = subscriptions.web_address(form["url"])
-        source = asyncio.run(
-            subscriptions.add(visit.app.db, visit.settings, url, title=form["title"], folder=form["folder"])
-        )
-    log.info("The operator subscribed to feed %s.", source.id)
-    return visit.done(visit.t("added", name=veiled(source.title), count=source.waiting), "/ui/sources")
+    url = subscriptions.web_address(form["url"])
+    source = asyncio.run(
+        subscriptions.add(visit.app.db, visit.settings, url, title=form["title"], folder=form["folder"])
+    )
+    return visit.done(visit.t("added", name=veiled(source.title), count=source.waiting), _unfiltered(visit))
 
 
 @routes.post("/remove")
@@ -62,12 +52,10 @@ def restore(visit: Visiting) -> Response:
 def import_opml(visit: Visiting) -> Response:
     if (upload := visit.form.file("file")) is None:
         raise InputError(visit.t("no_file"))
-    with wording(visit.language):
-        done = subscriptions.import_upload(visit.app.db, upload.name, upload.content)
-    log.info("The operator imported %s feeds.", done.added)
+    done = subscriptions.import_upload(visit.app.db, upload.name, upload.content)
     skipped = visit.t("skipped", count=done.skipped) if done.skipped else ""
     text = visit.t("imported", added=done.added, known=done.already_subscribed) + skipped
-    return visit.done(text, "/ui/sources", tone="warn" if skipped else "good")
+    return visit.done(text, _unfiltered(visit), tone="warn" if skipped else "good")
 
 
 @routes.get("/export")
@@ -78,7 +66,11 @@ def export(visit: Visiting) -> Response:
     return Response(document, headers=saved_as, media_type="text/x-opml")
 
 
+def _unfiltered(visit: Visit) -> str:
+    """The page that held the form, which may be the first visit's, without a filter that could hide what is new."""
+    return visit.here.partition("?")[0]
+
+
 def _set_subscribed(visit: Visit, subscribed: bool) -> str:
     source = subscriptions.set_subscribed(visit.app.db, visit.form["id"], subscribed)
-    log.info("The operator %s feed %s.", "restored" if subscribed else "removed", source.id)
     return veiled(source.title)

@@ -34,6 +34,6 @@ def bind(office: AtOffice) -> Response:
         "member": form["member"] if form["member"] not in ("", form["seen_member"]) else None,
         "approver": bool(form["approver"]) if form["approver"] != form["seen_approver"] else None,
     }
-    with office.refusing(), office.db.writing(durable=True) as conn:
+    with office.db.writing(durable=True) as conn:
         bound = binding.bind(conn, form["_key"], validated(binding.Binding, asked))
     return visit.done(visit.t("bound_approver" if bound.is_approver else "bound", name=bound.member))

@@ -1,7 +1,6 @@
 """Picking, dismissing, fetching, publishing and approving."""
 
 import datetime
-import threading
 from typing import Annotated
 
 from fastapi import APIRouter, Response
@@ -9,15 +8,12 @@ from pydantic import BaseModel, Field
 
 from signaldesk.core.errors import InputError
 from signaldesk.digest.results import EditionId, Published
-from signaldesk.digest.schedule.options import load_options
-from signaldesk.reader.runs import start
+from signaldesk.digest.schedule.mornings import fetch_now
 from signaldesk.setup.demo import sample_payload
-from signaldesk.web.console.causes import wording
 from signaldesk.web.console.visit import Undo, Visit, Visiting
 from signaldesk.worker.dispatch import in_background
 
 routes = APIRouter(prefix="/ui/today")
-_starting = threading.Lock()
 
 
 class _Story(BaseModel):
@@ -54,13 +50,8 @@ def undo(visit: Visiting) -> Response:
 
 @routes.post("/fetch")
 def fetch(visit: Visiting) -> Response:
-    """The run that the schedule would make, unless one is under way."""
-    app, settings = visit.app, visit.settings
-    with _starting, wording(visit.language):
-        if not any(run.mark_read for run in app.runs.latest("running", 20).runs):
-            inputs = start.prepare(app.db, app.home, settings, load_options(app.home, settings).for_run())
-            inputs.started_by = "operator"
-            start.create(app.db, app.home, settings, inputs, in_background(app))
+    app = visit.app
+    fetch_now(app.db, app.home, visit.settings, in_background(app))
     return visit.done(to="/ui")
 
 
