@@ -147,8 +147,11 @@ def test_workers_help_a_command_and_stop_when_it_is_cancelled(desk, cluster, fre
     assert ended(desk, run_id).titles == sorted(titles)
 
 
-def test_a_note_reaches_every_home_and_a_deleted_one_stays_deleted(desk, cluster):
+def test_notes_and_editions_reach_every_home_and_a_deleted_note_stays_deleted(desk, cluster, freshrss):
     cluster.workers(2)
+    freshrss.fill(1)
+    desk.run(mark_read=True)
+    feed = Path(desk.app.digest.publish().files[-1])
     app, settings = desk.app, desk.app.settings()
     options = {"upload": False, "timeout": 30, "override": Override()}
     prepared = note_start.prepare(app.home, settings, desk.batch("a"), ["a"], desk.home.knowledge_base, **options)
@@ -159,6 +162,7 @@ def test_a_note_reaches_every_home_and_a_deleted_one_stays_deleted(desk, cluster
     for node in cluster.nodes:
         assert eventually((copy := node.home.knowledge_base / path.name).exists)
         assert copy.read_bytes() == path.read_bytes()
+        assert eventually((copy := node.home.editions / feed.name).exists) and copy.read_bytes() == feed.read_bytes()
     path.unlink()
     assert app.note_jobs.result(job_id).notes and not path.exists()
 

@@ -12,7 +12,7 @@ from typing import Any
 from signaldesk import migrations
 from signaldesk.app import App
 from signaldesk.core import executors, jobs
-from signaldesk.core.errors import ServiceError
+from signaldesk.core.errors import ServiceError, SignaldeskError
 from signaldesk.core.settings import environment_id
 from signaldesk.outbox.sender import Sender
 from signaldesk.worker.executor import Executor
@@ -22,7 +22,7 @@ from signaldesk.worker.stopping import run_until_stopped
 log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1
 _REAP_SECONDS = 1.0
-_NOTES_SECONDS = 5
+_FILES_SECONDS = 5
 _JOBS_AT_ONCE = 4
 
 
@@ -55,7 +55,7 @@ class _Worker:
         if not self._only:
             duties.append(asyncio.create_task(keep_schedule(self._app)))
         if not self._only and not self._app.db.is_sqlite:
-            duties.append(asyncio.create_task(self._keep_notes()))
+            duties.append(asyncio.create_task(self._keep_files()))
         try:
             while not (ended := [duty for duty in duties if duty.done()]):
                 if until and until.is_set():
@@ -105,13 +105,15 @@ class _Worker:
             time.sleep(_REAP_SECONDS)
             return None
 
-    async def _keep_notes(self) -> None:
-        """Until cancelled. Whichever node writes a note, every home comes to have it."""
-        since = None
+    async def _keep_files(self) -> None:
+        """Until cancelled. Whichever node writes a note or an edition, every home comes to have it."""
+        since, edition = None, 0
         while True:
             with suppress(ServiceError):  # `_take` logs the database's faults
                 since = await asyncio.to_thread(self._app.note_jobs.copy_recent, since)
-            await asyncio.sleep(_NOTES_SECONDS)
+            with suppress(SignaldeskError):  # publishing reports a broken digest.json
+                edition = await asyncio.to_thread(lambda known: self._app.digest.copy_files(known), edition)
+            await asyncio.sleep(_FILES_SECONDS)
 
     async def _may_leave(self, sender: Sender) -> bool:
         """Withdraw, then look once more: a caller who saw us alive has already queued its job or its send."""

@@ -72,6 +72,14 @@ class Digest:
         result.warnings += [feishu.NO_BOT] if lacks_bot else []
         return result
 
+    def copy_files(self, known: int) -> int:
+        """For a node that did not publish. Returns the latest edition's id, which is the next call's `known`."""
+        with self._db.reading() as conn:
+            latest = store.last_id(conn)
+        if latest != known:
+            files.write(self._db, self._home, self._config, latest)
+        return latest
+
     def with_outcomes(self, result: Published) -> Published:
         with self._db.reading() as conn:
             return publishing.with_outcomes(conn, result)
