@@ -9,7 +9,7 @@ COPY --from=build /opt/signaldesk /opt/signaldesk
 ENV PATH=/opt/signaldesk/bin:$PATH SIGNALDESK_HOME=/data PYTHONUNBUFFERED=1
 # A new volume takes the owner of the folder that it is mounted on, and is root's if there is none.
 RUN useradd --uid 10001 --create-home signaldesk \
- && mkdir -p /data/configs /data/knowledge-base /data/outputs/digests /data/outputs/prompts \
+ && mkdir -p /data/configs /data/outputs/prompts \
  && chown -R signaldesk: /data
 USER 10001
 WORKDIR /data

@@ -31,8 +31,6 @@ services:
       - home:/data
       - &configs configs:/data/configs
       - &prompts prompts:/data/outputs/prompts
-      - &digests digests:/data/outputs/digests
-      - &notes notes:/data/knowledge-base
 
   worker:
     <<: *node
@@ -44,8 +42,6 @@ services:
       - /data # with no name, so that each worker gets a home of its own
       - *configs
       - *prompts
-      - *digests
-      - *notes
 
   postgres:
     image: postgres:17
@@ -82,7 +78,5 @@ volumes:
   home:
   configs:
   prompts:
-  digests:
-  notes:
   postgres:
   freshrss:
