@@ -1,12 +1,15 @@
 """A throw-away PostgreSQL server on loopback."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+
+import psycopg
 
 
 def find_programs():
@@ -57,3 +60,9 @@ def server(programs):
 def running(programs):
     with server(programs) as made:
         yield made.url
+
+
+def new_database(server):
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as conn:
+        conn.execute(f"CREATE DATABASE {(name := f'test_{secrets.token_hex(4)}')}")
+    return f"{server}/{name}"

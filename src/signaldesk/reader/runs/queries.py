@@ -38,7 +38,7 @@ class Runs:
         """A stopped run gets a new attempt. A finished one only gets its missing files back."""
         run = self._current(run_id)
         if run.status == "success":
-            self._restore(run)
+            self._restore(store.whole(run))
         with self._db.writing() as conn:
             jobs.resume(conn, run.id, placement)
         return str(run.id)
@@ -52,7 +52,7 @@ class Runs:
         return self.status(run.id)
 
     def payload(self, run_id: str, *, after: int = 0, most: int | None = None) -> Payload:
-        run = self._current(run_id)
+        run = store.whole(self._current(run_id))
         if run.payload_at is None:
             advice = "Wait until its status is no longer running." if run.status == "running" else run.error
             raise InputError(f"Run {run.id} ({run.status}) has no payload yet. {advice}")
@@ -62,7 +62,7 @@ class Runs:
             return views.payload(conn, self._home, run, after=after, most=most)
 
     def report(self, run_id: str, *, after: int = 0, most: int | None = None) -> Report:
-        run = self._current(run_id)
+        run = store.whole(self._current(run_id))
         if run.status == "running":
             raise InputError(f"Run {run.id} has no report yet. Wait until its status is no longer running.")
         with self._db.reading() as conn:
@@ -78,7 +78,7 @@ class Runs:
 
     def artifacts(self, run_id: str) -> ArtifactList:
         """The main files come first, since agents cut long results."""
-        run = self._current(run_id)
+        run = store.whole(self._current(run_id))
         if run.status != "running":
             self._restore(run)
         folder = self._home.run_folder(run.id)
@@ -114,7 +114,7 @@ class Runs:
         With `if_begun`, only if this home has some of them.
         """
         status = views.status(self._home, run)
-        if run.status != "running":
+        if run.status != "running" and not run.pruned:
             with suppress(OSError):  # a full disk must not hide the status that says so
                 shown = artifacts.shown_state(self._home, run.id)
                 if shown != to_json(status) and (shown or not if_begun):
