@@ -139,6 +139,11 @@ class Home:
         return self.root / "configs" / ".journal"
 
     @property
+    def config_lock(self) -> Path:
+        """Beside the journal, or nodes that share `configs/` could undo each other's edits under way."""
+        return self.root / "configs" / ".lock"
+
+    @property
     def term_index(self) -> Path:
         return self.root / "data" / "term_index"
 

@@ -23,5 +23,13 @@ class Manifest(BaseModel):
 def belongs(home: Home, path: Path) -> bool:
     """Whether this file or folder is carried as it is. The database is copied apart."""
     database = (Path(f"{home.database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
-    own = (home.locks, home.log.parent, home.backups, home.config_journal, home.root / MANIFEST, *database)
+    own = (
+        home.locks,
+        home.log.parent,
+        home.backups,
+        home.config_journal,
+        home.config_lock,
+        home.root / MANIFEST,
+        *database,
+    )
     return not (any(map(path.is_relative_to, own)) or is_derived(home, path))

@@ -166,8 +166,7 @@ def editing(home: Home) -> Iterator[None]:
     from filelock import FileLock
 
     home.create()
-    # Beside the journal, since nodes that share `configs/` would otherwise undo each other's edits under way.
-    with FileLock(home.config_journal.with_name(".lock")):
+    with FileLock(home.config_lock):
         journal.undo(home.config_journal)
         yield
 
