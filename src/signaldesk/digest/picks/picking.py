@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.clients.addresses import without_addresses
 from signaldesk.core import jobs
 from signaldesk.core.db import Json, metadata
 from signaldesk.core.errors import InputError, NotFound
@@ -17,7 +18,6 @@ from signaldesk.core.home import Home
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import one_line
 from signaldesk.digest.editions import store as editions
-from signaldesk.digest.editions.composing import without_addresses
 from signaldesk.digest.results import Judged, Numbered, Picked, PickedStory
 from signaldesk.notes import writing
 from signaldesk.notes.choice import Override, has_model, models_for_notes
@@ -44,13 +44,6 @@ picks = sa.Table(
     sa.Column("origin", sa.Text),
     sa.Column("reported", sa.Boolean, nullable=False),
 )
-
-
-class UnknownNumbers(InputError):
-    def __init__(self, numbers: Sequence[int], date: str, last: int) -> None:
-        listed = ", ".join(map(str, numbers[:10]))
-        super().__init__(f"The digest of {date} has no story {listed}. Its numbers run from 1 to {last}.")
-        self.numbers, self.date, self.last = numbers, date, last
 
 
 @dataclass(frozen=True)
@@ -96,7 +89,7 @@ def pick(
     origin: str | None = None,
     by: str = "operator",
 ) -> str:
-    """Returns the note job's id. `NoEdition` and `UnknownNumbers` are raised before anything is written."""
+    """Returns the note job's id. A wrong edition or number is refused before anything is written."""
     edition, rows = _resolve(conn, edition_id, numbers)
     entries = []
     for row in rows.values():
@@ -178,7 +171,8 @@ def _resolve(conn: Connection, edition_id: int | None, numbers: Sequence[int]) -
     if not numbers:
         raise InputError("Name at least one story by its number.")
     if unknown := [number for number in numbers if number not in known]:
-        raise UnknownNumbers(unknown, edition.date, max(known))
+        listed = ", ".join(map(str, unknown[:10]))
+        raise InputError(f"The digest of {edition.date} has no story {listed}. Its numbers run from 1 to {max(known)}.")
     return edition, {
         number: runs.with_texts(conn, known[number].run_id, after=known[number].position - 1, most=1)[0]
         for number in numbers
