@@ -50,7 +50,7 @@ def run(group, bench):
         print(line("**Not measured**", *[""] * 5, str(missing)), flush=True)
     except Exception as error:
         traceback.print_exc()
-        print(line("**Failed**", *[""] * 5, repr(error)[:200]), flush=True)
+        print(line("**Failed**", *[""] * 5, repr(error)[:300]), flush=True)
         return False
     print(f"{group} took {time.perf_counter() - started:.0f} s", file=sys.stderr)
     return True

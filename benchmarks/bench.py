@@ -11,11 +11,11 @@ from tests import postgres
 class Bench(ExitStack):
     def __init__(self, data=None, full=False):
         super().__init__()
-        self._data, self._full, self._scenes = data, full, {}
+        self._data, self.full, self._scenes = data, full, {}
 
     def size(self, usual, full):
         """For work that takes minutes at its full size."""
-        return full if self._full else usual
+        return full if self.full else usual
 
     def data(self, name):
         """The folder of a public data set."""

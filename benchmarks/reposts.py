@@ -16,7 +16,7 @@ from collections import Counter
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from benchmarks.table import Row
+from benchmarks.table import Missing, Row
 from benchmarks.timing import fresh_desk, seconds
 from signaldesk.core.settings import Settings
 from signaldesk.reader.reposts.comparison import compare
@@ -76,7 +76,7 @@ def reader():
         yield run, model
 
 
-def detection(groups, ways):
+def detection(groups):
     posts, n, totals = groups["All"], len(groups["All"]), Counter()
     chinese = {at for at, post in enumerate(posts) if post in groups["Chinese"]}
 
@@ -84,14 +84,14 @@ def detection(groups, ways):
         note = f"{counts['chinese'] / len(chinese) / edits:.1%} of the Chinese; {counts['wrong']} wrong merges"
         return Row("Reposts found", given, counts["found"], n * edits, "made", "", note=note)
 
-    for way in ways:
+    for way, days in WAYS.items():
         totals.clear()
         for name, edit in EDITS.items():
             rng = random.Random(name)
             originals = [(1 + at % 5, post) for at, post in enumerate(posts)]
             copies = [(6 + at % 5, edit(post, rng)) for at, post in enumerate(posts)]
             with reader() as (run, _):
-                stands = [at for day in WAYS[way](originals, copies) for at in run(day)]
+                stands = [at for day in days(originals, copies) for at in run(day)]
             found = {at for at in range(n) if stands[at] == stands[at + n]}
             wrong = sum(by % n != at % n for at, by in enumerate(stands))
             totals.update(counts := {"found": len(found), "chinese": len(found & chinese), "wrong": wrong})
@@ -176,5 +176,7 @@ def _chinese(size):
 def rows(bench):
     yield from cost(bench.size(200, 1000))
     yield traps(groups := load(bench))
-    yield from detection(groups, bench.size(["in one run"], WAYS))
-    yield from characters(groups, bench.size(2, 20))
+    if not bench.full:
+        raise Missing("add --full for the reposts found and the characters sent")
+    yield from detection(groups)
+    yield from characters(groups, days=20)

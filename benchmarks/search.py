@@ -136,4 +136,4 @@ def rows(bench):
     with fresh_desk() as desk:
         yield from measure(desk, "SQLite", cmrc, bench.size(10_000, 100_000))
     with bench.postgresql() as url, fresh_desk(SIGNALDESK_DATABASE_URL=f"{url}/postgres") as desk:
-        yield from measure(desk, "PostgreSQL", cmrc, bench.size(1000, 20_000))
+        yield from measure(desk, "PostgreSQL", cmrc, bench.size(3000, 20_000))

@@ -1,12 +1,15 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 import typer
 from starlette.routing import compile_path
 
 from benchmarks import __main__ as runner
-from benchmarks import commands, routes, tools
+from benchmarks import commands, routes, tools, year
 from benchmarks.bench import Bench
+from benchmarks.cases import Case, Face, measure
+from benchmarks.scene import SMALL
 from benchmarks.table import Row
 from signaldesk.cli.commands import signaldesk
 from signaldesk.mcp_server.server import build_server
@@ -38,6 +41,15 @@ def test_every_route_has_a_case(desk):
         return next((route for route in declared if compile_path(f"/{route}")[0].match(f"/{call}")), None)
 
     assert set(declared) - set(map(first_match, routes.CASES)) == set()
+
+
+def test_a_case_is_filled_from_its_scene_and_fails_on_a_wrong_answer():
+    tiny = year.Sizes(days=3, feeds=8, articles=30, largest_run=12, signals=50, members=4, tasks=8)
+    with Bench() as bench, bench.scene(replace(SMALL, home=tiny)) as scene:
+        face = Face(lambda words, _: (1, scene.desk.app.runs.status(words[1]).status), 0.5, "a floor")
+        assert "| `show RUN` | small home | 1 s | 0.500 s" in str(measure(Case("show {run}", "success"), scene, face))
+        with pytest.raises(AssertionError, match="no 'success' in failed"):
+            measure(Case("show {failed_run}", "success"), scene, face)
 
 
 def test_a_row_gives_its_ratio_and_says_that_its_target_was_missed():

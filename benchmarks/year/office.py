@@ -141,9 +141,8 @@ def _copy_messages(conn, sizes, zone, noted, others):
             said.append(Document(f"message:{item_id}", "chat", day, source, text, "", f"feishu:{chat}"))
             for function in (functions.EXTRACT, random.choice([functions.CLASSIFY, functions.ANSWER, functions.SIZE])):
                 tokens = random.randint(600, 2400), random.randint(30, 200)
-                llm.log(
-                    conn, llm.Call(trace_id, function.name, MODEL, at, random.uniform(0.5, 3), *tokens, None, ""), day
-                )
+                call = llm.Call(trace_id, function.name, MODEL, at, random.uniform(0.5, 3), *tokens, None, "")
+                llm.log(conn, [call], day)
     for table in metadata.sorted_tables:
         if rows[table.name]:
             conn.execute(table.insert(), rows[table.name])

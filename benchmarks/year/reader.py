@@ -82,8 +82,7 @@ class _Year:
         conn.execute(feeds.feed_entries.insert(), [_entry(row, text) for row, text in made])
         taken = [{name: row[name] for name in ("item_id", "run_id", "feed", "story")} for row in rows]
         conn.execute(ledger.ledger.insert(), [row | {"consumed_at": at} for row in taken])
-        for number in range(count):
-            llm.log(conn, _call(run_id, at + 15 + 40 * number / count), day)
+        llm.log(conn, [_call(run_id, at + 15 + 40 * number / count) for number in range(count)], day)
         summaries = [(row["item_id"], row["summarized"].summary, text["article"]) for row, text in delivered]
         terms.record(
             conn, self.inputs.vocabulary, day, [terms.Keywords(i, s.title, s.keywords) for i, s, _ in summaries]
