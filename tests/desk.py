@@ -161,8 +161,8 @@ class Desk:
         return found
 
     def close(self):
-        for process in self._started:
-            process.kill()
+        while self._started:
+            (process := self._started.pop()).kill()
             process.communicate()
         for worker in self.workers():
             with suppress(psutil.Error):
