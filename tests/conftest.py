@@ -23,7 +23,9 @@ from tests.fakes.site import FakeSite
 from tests.newsroom import Newsroom
 from tests.office_desk import Office
 
-hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=int(os.environ.get("EXAMPLES", 100))
+)
 hypothesis_settings.load_profile("seeded")
 
 
