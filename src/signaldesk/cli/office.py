@@ -47,24 +47,31 @@ def chat(
         import asyncio
 
         from signaldesk.chat.models import Message
-        from signaldesk.core.errors import validated
+        from signaldesk.core.errors import InputError, validated
+        from signaldesk.core.files import MAX_BYTES
         from signaldesk.core.text import decode
         from signaldesk.worker.reception import Reception
 
-        async def say(text: str) -> "Answer":
+        def message(text: str) -> Message:
             fields = {"channel": "cli", "chat_id": chat_id, "sender_id": sender_id, "addressed": not overheard}
+            return validated(Message, {**fields, "text": text})
+
+        async def say(said: Message) -> "Answer":
             async with Reception(app) as reception:
-                answer = await reception.ask(validated(Message, {**fields, "text": text}), float("inf"))
+                answer = await reception.ask(said, float("inf"))
                 show(answer, as_json, _print_answer)
                 return answer
 
         if words or not sys.stdin.isatty():
-            texts = [" ".join(words)] if words else decode(sys.stdin.buffer.read()).splitlines()
-            answers = [asyncio.run(say(text)) for text in texts if words or text.strip()]
+            if len(piped := b"" if words else sys.stdin.buffer.read(MAX_BYTES + 1)) > MAX_BYTES:
+                raise InputError("The input is larger than the limit of 15 MiB.")
+            texts = [" ".join(words)] if words else filter(str.strip, decode(piped).splitlines())
+            # All are checked before the first is said, so that the mended input can be given again whole.
+            answers = [asyncio.run(say(said)) for said in list(map(message, texts))]
             raise typer.Exit(any(answer.status == "failed" for answer in answers))
         typer.echo("Say `help` for examples. An empty line ends the chat.", err=True)
         while text := _prompt():
-            asyncio.run(say(text))
+            asyncio.run(say(message(text)))
 
 
 def _prompt() -> str:

@@ -18,6 +18,8 @@ from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import Model
 from signaldesk.core.text import one_line
 
+_MAX_ANSWER_BYTES = 2**20  # ten times the longest reply that we ask for
+
 
 class Fault(StrEnum):
     BAD_KEY = "bad_key"
@@ -110,7 +112,7 @@ class Client:
                 async with session.post(
                     url, data=data, headers=headers, proxy=proxy, allow_redirects=False
                 ) as response:
-                    text = (await http.read_body(response)).decode("utf-8-sig", "replace")
+                    text = (await http.read_body(response, _MAX_ANSWER_BYTES)).decode("utf-8-sig", "replace")
         except ServiceError as error:
             return Reply(fault=Fault.UNREACHABLE, detail=str(error))
         except http.NETWORK_ERRORS as error:
@@ -145,13 +147,18 @@ def interpret(status: int, text: str, retry_after: float | None = None, *, secre
         ending = choice.get("finish_reason")
         return Reply(
             content=str((choice.get("message") or {}).get("content") or ""),
-            prompt_tokens=int(usage.get("prompt_tokens") or 0),
-            completion_tokens=int(usage.get("completion_tokens") or 0),
+            prompt_tokens=_count(usage.get("prompt_tokens")),
+            completion_tokens=_count(usage.get("completion_tokens")),
             fault=_ENDINGS.get(ending),
             detail=f"the reply ended with '{ending}'" if ending in _ENDINGS else "",
         )
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         return Reply(fault=Fault.SERVER_ERROR, detail="the answer is not a chat completion")
+
+
+def _count(tokens: Any) -> int:
+    """0, which makes us estimate it, for a figure that cannot be true."""
+    return int(tokens) if 0 < float(tokens or 0) < 10**8 else 0
 
 
 def _error_of(answer: dict[str, Any]) -> dict[str, Any]:

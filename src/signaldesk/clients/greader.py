@@ -29,7 +29,8 @@ _IDS_PER_PAGE = 10_000  # the most that Miniflux gives
 _IDS_PER_POST = 250
 _MARKING_ROUNDS = 3
 _MOST_CRASHES = 4
-_MAX_ANSWER_BYTES = 256 * 2**20  # 250 items, each of which FreshRSS cuts at 500 KB
+_MOST_IDS = 1_000_000
+_MAX_ANSWER_BYTES = 32 * 2**20
 _ADDRESS_HINT = "FRESHRSS_API_BASE_URL ends in /api/greader.php for FreshRSS, and is the site's root for Miniflux."
 _HINTS = {
     401: "Check FRESHRSS_USERNAME (case matters) and FRESHRSS_API_PASSWORD. It is the API password from the "
@@ -112,6 +113,8 @@ class GReader:
             found.update((int(ref["id"]), None) for ref in page["itemRefs"] or [])
             if len(found) == before or str(page.get("continuation") or 0) == "0":
                 return list(found)
+            if len(found) >= _MOST_IDS:
+                raise self._error(f"lists more items than the limit of {_MOST_IDS:,}", "Give --since.")
             query["c"] = str(page["continuation"])
 
     async def contents(self, ids: Sequence[int]) -> list[dict[str, Any]]:
@@ -123,9 +126,10 @@ class GReader:
             try:
                 items += (await self._json("stream/items/contents", "items", form=self._form(batch)))["items"] or []
             except ServerError as error:
-                if error.status == 500 and len(batch) > 1:  # too much for PHP's memory, or one item that it chokes on
+                # Too much for PHP's memory or for ours, or one item that it chokes on.
+                if error.status in (413, 500) and len(batch) > 1:
                     pending += batches(batch, (len(batch) + 1) // 2)
-                elif error.status == 500 and (crashes := crashes + 1) < min(_MOST_CRASHES, len(ids)):
+                elif error.status in (413, 500) and (crashes := crashes + 1) < min(_MOST_CRASHES, len(ids)):
                     continue
                 # Miniflux answers 400 when every id of the batch has been deleted since the listing.
                 elif error.status != 400 or not set(batch).isdisjoint(await self.ids(include_read=True)):
@@ -178,7 +182,7 @@ class GReader:
             text = await self._send(path, query, form)
         try:
             answer = json.loads(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict) or key not in answer:
             raise self._error(f"gave an unreadable answer to {path}", "Look at the server's log.")
@@ -209,6 +213,8 @@ class GReader:
                 ) as response,
             ):
                 body = await http.read_body(response, _MAX_ANSWER_BYTES)
+        except http.TooLarge as error:
+            raise self._error(f"cannot be used: {error}", "Look at the server's log.", 413) from None
         except http.NETWORK_ERRORS as error:
             raise self._error(
                 f"cannot be used: {http.describe(error, seconds)}", "Check FRESHRSS_API_BASE_URL and the server."

@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 M = TypeVar("M", bound=BaseModel)
+MOST_FAULTS = 20  # that one message names
 
 
 class SignaldeskError(Exception):
@@ -54,7 +55,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 def field_faults(error: ValidationError) -> str:
     """Pydantic's findings on one line, without the offending values, which may be secrets."""
     faults = []
-    for fault in error.errors():
+    for fault in error.errors()[:MOST_FAULTS]:
         place = ".".join(map(str, fault["loc"]))
         message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {message}" if place else message)

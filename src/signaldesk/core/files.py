@@ -13,6 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_expo
 
 from signaldesk.core.errors import InputError
 from signaldesk.core.text import decode
+from signaldesk.core.values import TOO_DEEP, storable
 
 MAX_BYTES = 15 * 2**20
 
@@ -50,7 +51,7 @@ def parse_json(text: str, path: Path | str) -> Any:
         return found
 
     try:
-        return json.loads(text, object_pairs_hook=no_repeats)
+        return storable(json.loads(text, object_pairs_hook=no_repeats), path)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise InputError(f"{path} is empty.") from None
@@ -58,8 +59,10 @@ def parse_json(text: str, path: Path | str) -> Any:
             f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
             "Look for a comment, a missing or extra comma, or full-width quotes and commas."
         ) from None
+    except ValueError:
+        raise InputError(f"{path} holds a number with thousands of digits.") from None
     except RecursionError:
-        raise InputError(f"{path} is nested too deeply.") from None
+        raise InputError(f"{path} {TOO_DEEP}") from None
 
 
 def place_of(path: Path, value: object) -> str:

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import turbohtml
 
+from signaldesk.core.errors import InputError
 from signaldesk.core.text import printable
+
+MAX_TAGS = 100_000  # a page's article takes more than linear time to find
 
 _NOT_CONTENT = "script, style, noscript, iframe, form, svg, template, figure.enclosure"
 _TEXT = turbohtml.PlainText(bullet="- ")
@@ -19,8 +22,17 @@ class Body:
     markdown: str = ""
 
 
+def is_too_large(markup: str | bytes) -> bool:
+    return (markup.count("<") if isinstance(markup, str) else markup.count(b"<")) > MAX_TAGS
+
+
+def check_size(markup: str | bytes, name: object = "The HTML") -> None:
+    if is_too_large(markup):
+        raise InputError(f"{name} has more tags than the limit of {MAX_TAGS:,}.")
+
+
 def absolute_links(markup: str, base: str) -> str:
-    if not base or not _MAY_BE_RELATIVE.search(markup):
+    if not base or is_too_large(markup) or not _MAY_BE_RELATIVE.search(markup):
         return markup
     fragment = turbohtml.parse_fragment(markup)
     _resolve(fragment, base)
@@ -28,6 +40,7 @@ def absolute_links(markup: str, base: str) -> str:
 
 
 def render(markup: str, base: str = "") -> Body:
+    check_size(markup)
     document = turbohtml.parse(markup, positions=False)
     document.remove(_NOT_CONTENT)
     for image in document.select("img[data-src]"):  # loaded lazily
@@ -49,6 +62,7 @@ def _resolve(node: turbohtml.Node, base: str) -> None:
 
 
 def parse_page(data: bytes, charset: str | None) -> turbohtml.Document:
+    check_size(data, "The page")
     try:
         return turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
     except LookupError:  # charset=utf8mb4

@@ -15,9 +15,14 @@ from signaldesk.core.files import read_text
 from signaldesk.knowledge.models import Document, Kind
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm")
+# Past either, Markdown is indexed as it stands. Parsing takes about a kilobyte for each mark.
+_DEEPEST, _MOST_MARKS = 100, 200_000
+_MARKS = (*"\n*_`[<>|~&\\", "- ", "+ ", ". ", ") ")
 
 # Link definitions are left as text, since footnotes look just like them.
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("reference")
+_BLOCKS = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table").disable(["reference", "inline"])
+# Apart, since each opening bracket is tried again at every level that is allowed.
+_INLINE = MarkdownIt("commonmark", {"maxNesting": 4}).enable("strikethrough")
 # In Markdown, other tags are more likely to be prose, such as List<String>.
 _FORMATTING = re.compile(r"<!--|</?(?:[abiu]|br|code|del|em|font|img|kbd|mark|small|span|strong|su[bp])\b")
 # YAML or Hugo's TOML. It is read by pattern, since much of what people type there is valid in neither.
@@ -44,6 +49,7 @@ def read(path: Path, kind: Kind = "document") -> Document:
         raise NoText(f"{path} is not a text file. If it should be, save it as UTF-8.")
     title = tags = ""
     if (suffix := path.suffix.lower()) in (".html", ".htm"):
+        markup.check_size(text, path)
         title, text = _from_html(text)
     elif suffix in (".md", ".markdown"):
         title, tags, text = _from_markdown(text)
@@ -69,15 +75,19 @@ def _from_markdown(text: str) -> tuple[str, str, str]:
     title = fields.get("title", "")
     if quoted := re.fullmatch(r"""(["'])(.*)\1""", title, re.S):
         title = quoted[2].replace('\\"', '"').replace("''", "'")
-    blocks = _MARKDOWN.parse(text)
-    headings = (_plain(block) for before, block in pairwise(blocks) if before.type == "heading_open")
     tags = " ".join(filter(None, map(fields.get, _LABELS)))
+    blocks = _BLOCKS.parse(text) if sum(map(text.count, _MARKS)) <= _MOST_MARKS else None
+    if blocks is None or any(block.level >= _DEEPEST - 1 for block in blocks):
+        return title, tags, text
+    headings = (_plain(block) for before, block in pairwise(blocks) if before.type == "heading_open")
     return title or next(headings, ""), tags, "\n\n".join(filter(None, map(_plain, blocks)))
 
 
 def _plain(token: Token) -> str:
     match token.type:
-        case "inline" | "image":
+        case "inline":
+            return "".join(map(_plain, _INLINE.parseInline(token.content)[0].children or []))
+        case "image":
             return "".join(map(_plain, token.children or []))
         case "softbreak" | "hardbreak":
             return "\n"

@@ -6,9 +6,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from signaldesk.core.errors import field_faults
+from signaldesk.core.errors import InputError, field_faults
+from signaldesk.core.values import storable
 
 M = TypeVar("M", bound=BaseModel)
+# Repairing takes time by the product of the two.
+_MOST_REPAIRED, _MOST_BRACES = 20_000, 50
 
 
 class InvalidReply(ValueError):
@@ -29,12 +32,16 @@ def parse(content: str, reply_type: type[M]) -> M:
     if isinstance(data, dict) and len(data) == 1 and isinstance(inner := next(iter(data.values())), dict):
         data = data if data.keys() <= reply_type.model_fields.keys() else inner  # {"result": {…}}
     try:
-        return reply_type.model_validate(data)
+        return reply_type.model_validate(storable(data, "the reply"))
+    except InputError as error:
+        raise InvalidReply(str(error)) from None
     except ValidationError as error:
         raise InvalidReply(field_faults(error)) from None
 
 
 def _repair(text: str) -> object:
+    if len(text) > _MOST_REPAIRED or text.count("{") > _MOST_BRACES:
+        raise InvalidReply("the reply is not valid JSON, and too long to repair")
     import json_repair
 
     try:

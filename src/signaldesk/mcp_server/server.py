@@ -4,12 +4,16 @@ from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from signaldesk import __version__
 from signaldesk.app import App
 from signaldesk.core.errors import field_faults, suggest
-from signaldesk.mcp_server import digest_tools, note_tools, office_tools, run_tools, search_tools, step_tools
+from signaldesk.core.values import storable
+from signaldesk.mcp_server import digest_tools, note_tools, office_tools, run_tools, search_tools, stdio, step_tools
+from signaldesk.mcp_server.common import tool_errors
 from signaldesk.worker.reception import Reception
 
 _INSTRUCTIONS = """\
@@ -31,12 +35,19 @@ class _StrictServer(MCPServer):
             known = tool.input_schema["properties"]
             if tool.name == name and (unknown := next((key for key in arguments if key not in known), None)):
                 raise ToolError(f"{name} has no argument '{unknown}'. {suggest(unknown, known)}")
+        with tool_errors():
+            arguments = storable(arguments, "The call")
         try:
             return await super().call_tool(name, arguments, *args, **kwargs)
         except ToolError as error:
             if isinstance(error.__cause__, ValidationError):
                 raise ToolError(f"{name} was given a wrong argument. {field_faults(error.__cause__)}.") from None
             raise
+
+    async def run_stdio_async(self) -> None:
+        requests: Any = stdio.lines(lambda refusal: answers.send(SessionMessage(refusal)))
+        async with stdio_server(requests) as (received, answers):
+            await self._lowlevel_server.run(received, answers, self._lowlevel_server.create_initialization_options())
 
 
 def build_server(app: App, reception: Reception) -> MCPServer:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from signaldesk.core.errors import validated
+from signaldesk.core.errors import InputError, validated
 from signaldesk.core.files import parse_json, read_json, read_text
 from signaldesk.core.home import Home
 from signaldesk.core.settings import Language
@@ -16,7 +16,7 @@ from signaldesk.core.text import Terms
 from signaldesk.reader.extraction.quality import is_trivial
 from signaldesk.reader.models import Article, Item, Summarized, Summary
 from signaldesk.rules import engine, packaged
-from signaldesk.rules.checking import FieldTypes, fields_of, parse_rules
+from signaldesk.rules.checking import MAX_TERMS, FieldTypes, fields_of, parse_rules
 from signaldesk.rules.models import FilterDecisionResult, Rule
 from signaldesk.terms import configs
 from signaldesk.terms.vocabulary import Vocabulary
@@ -87,6 +87,9 @@ def load_criteria(
     preferences = validated(
         Context, *((read_json(source), source) if isinstance(source, Path) else (source, "context"))
     )
+    for name, terms in preferences:
+        if isinstance(terms, list) and len(terms) > MAX_TERMS:
+            raise InputError(f"The context's {name} has more terms than the limit of {MAX_TERMS:,}.")
     preferences.watch_terms = preferences.watch_terms + configs.watchlist(home.watchlist).terms()
     for name in ("interest_topics", "interest_keywords", "watch_terms"):
         setattr(preferences, name, vocabulary.with_aliases(getattr(preferences, name)))

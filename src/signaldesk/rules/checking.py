@@ -16,6 +16,8 @@ from signaldesk.rules.operators import as_time, is_number
 # For each dotted path: its type, or the tuple of its allowed values. `object` is anything.
 FieldTypes = Mapping[str, type | tuple[str, ...]]
 
+MAX_RULES = MAX_TERMS = 10_000
+_MOST_FAULTS = 100
 _TEXT_OPERATORS = ("contains", "mentions")
 
 
@@ -38,11 +40,13 @@ def fields_of(model: type[BaseModel], prefix: str = "") -> dict[str, type | tupl
 
 
 def parse_rules(data: object, fields: FieldTypes, source: str, text: str | None = None) -> list[Rule]:
-    """Every fault of the file is named at once; with its line, given the JSON `text` that `data` was read from."""
+    """The faults of the file are named at once; with their lines, given the JSON `text` that `data` was read from."""
     if not isinstance(data, list):
         raise InputError(f"{source}: the top level must be a list of rules, [ {{…}}, {{…}} ].")
-    rules: list[Rule] = []
-    report = []
+    if len(data) > MAX_RULES:
+        raise InputError(f"{source} has more rules than the limit of {MAX_RULES:,}.")
+    rules: dict[str, Rule] = {}
+    report: list[str] = []
     lines = Lines(text) if text else None
     for number, raw in enumerate(data, 1):
         try:
@@ -51,16 +55,16 @@ def parse_rules(data: object, fields: FieldTypes, source: str, text: str | None 
             faults = list(_shape_faults(error))
         else:
             faults = list(_meaning_faults(rule, fields))
-            if any(rule.rule_id == earlier.rule_id for earlier in rules):
+            if rule.rule_id in rules:
                 faults.append("rule_id: an earlier rule has the same id.")
-            rules.append(rule)
+            rules[rule.rule_id] = rule
         name = f" ({raw['rule_id']})" if isinstance(raw, dict) and raw.get("rule_id") else ""
-        for fault in faults:
+        for fault in faults[: _MOST_FAULTS - len(report)]:
             line = f", line {lines.of(number - 1, fault.partition(': ')[0])}" if lines else ""
             report.append(f"{source}{line}, rule {number}{name}, {fault}")
     if report:
         raise InputError("\n".join(report))
-    return rules
+    return list(rules.values())
 
 
 def _shape_faults(error: ValidationError) -> Iterator[str]:
@@ -105,6 +109,8 @@ def _condition_fault(condition: Condition, fields: FieldTypes) -> str | None:
         if list(value) != ["from_field"] or not isinstance(other := value["from_field"], str):
             return 'value: an object here must be {"from_field": "the.field"}.'
         return None if other in fields else f"value.from_field: {_unknown(other, fields)}"
+    if isinstance(value, list) and len(value) > MAX_TERMS:
+        return f"value: more elements than the limit of {MAX_TERMS:,}."
     if value is None:
         return f"value: '{op}' needs a value."
     if op in ("eq", "ne", "gte", "lte") and kind is not object and isinstance(value, list) != (kind is list):

@@ -31,15 +31,15 @@ class Vocabulary(BaseModel):
             # An alias of its own term only chooses the spelling.
             if term_key(alias) != term_key(name) and term_key(step.setdefault(term_key(alias), name)) != term_key(name):
                 raise AliasFault(alias, f"'{alias}' is an alias of both '{step[term_key(alias)]}' and '{name}'")
-        names = dict(spelt)
+        names = {key: name for key, name in spelt.items() if key not in step}
         for alias, _ in self.aliases:
             chain = {term_key(alias): alias}
-            while (key := next(reversed(chain))) in step:
+            while (key := next(reversed(chain))) not in names:
                 name = step[key]
                 if term_key(name) in chain:
                     raise AliasFault(alias, f"the aliases form a cycle: {' -> '.join([*chain.values(), name])}")
                 chain[term_key(name)] = name
-            names[term_key(alias)] = spelt[key]
+            names |= dict.fromkeys(chain, names[key])
         return names
 
     def checked(self) -> Self:

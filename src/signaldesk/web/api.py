@@ -10,6 +10,7 @@ from signaldesk import __version__
 from signaldesk.app import App
 from signaldesk.chat.feishu.link import Link
 from signaldesk.core.errors import InputError, SignaldeskError, explain
+from signaldesk.core.values import TOO_DEEP
 from signaldesk.web import digest_routes, feishu_routes, operation_routes, work_routes, world_routes
 from signaldesk.web.common import status_of
 from signaldesk.web.console.site import build_console
@@ -37,6 +38,8 @@ def build_api(app: App, reception: Reception, link: Link, tools: McpRoute, token
 
 
 async def _error(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, RecursionError):
+        error = InputError(f"The request {TOO_DEEP}")
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, RequestValidationError):

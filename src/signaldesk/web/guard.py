@@ -11,10 +11,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from signaldesk.app import App
 from signaldesk.core.errors import InputError
 from signaldesk.core.files import MAX_BYTES, read_text, write_new
+from signaldesk.core.values import MAX_REQUEST
 
 _OPEN = ("/healthz",)
 _UPLOADS = ("/office/import",)
-MOST_BYTES = 4 * 2**20
 
 
 def token_of(app: App) -> str:
@@ -67,7 +67,7 @@ class Guard:
             )
             return await JSONResponse({"error": advice}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
         try:
-            receive = limited(headers, receive, MAX_BYTES if scope["path"] in _UPLOADS else MOST_BYTES)
+            receive = limited(headers, receive, MAX_BYTES if scope["path"] in _UPLOADS else MAX_REQUEST)
         except HTTPException as error:
             return await JSONResponse({"error": error.detail}, 413)(scope, receive, send)
         return await self._app(scope, receive, send)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from signaldesk.chat.models import Attachment
+from signaldesk.core.text import printable
 
 _ATTACHED = {
     "image": "image",
@@ -37,7 +38,7 @@ class Content:
         with suppress(ValueError, TypeError, AttributeError, RecursionError):
             body = json.loads(raw)  # type: ignore[arg-type]
             text = self._plain(body.get("text")) if kind == "text" else self._post(body) if kind == "post" else ""
-            self.text = text.strip()
+            self.text = printable(text).strip()
             self._attach(kind, body)
         return self
 
@@ -81,9 +82,11 @@ class Content:
 
     def _attach(self, kind: str, body: dict[str, Any]) -> None:
         if kind in _ATTACHED and (key := body.get("file_key") or body.get("image_key")):
-            seconds = float(body["duration"]) / 1000 if body.get("duration") else None
-            found = {"kind": _ATTACHED[kind], "key": key, "name": body.get("file_name"), "seconds": seconds}
-            self.attachments.append(Attachment.model_validate(found))
+            with suppress(ValueError, TypeError, OverflowError):  # an odd attachment must not cost the text
+                seconds = int(float(body.get("duration") or 0)) / 1000 or None
+                name = printable(body.get("file_name") or "") or None
+                found = {"kind": _ATTACHED[kind], "key": key, "name": name, "seconds": seconds}
+                self.attachments.append(Attachment.model_validate(found))
 
 
 def _link(label: str, url: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from signaldesk.chat.feishu.content import Content
 from signaldesk.chat.models import MAX_FEISHU_TEXT, Mention, Message
 from signaldesk.clients.feishu.api import Feishu
+from signaldesk.core.text import printable
 
 Json = dict[str, Any]
 # What a payload that is not as documented can raise.
@@ -43,7 +44,7 @@ class Reader:
         names, others, is_mentioned = dict.fromkeys(us, ""), {}, False
         for mention in message.get("mentions") or []:
             own = mention.get("id")
-            own, name = str(own.get("open_id") if isinstance(own, dict) else own), mention.get("name") or ""
+            own, name = str(own.get("open_id") if isinstance(own, dict) else own), printable(mention.get("name") or "")
             is_mentioned |= own in us
             names[mention.get("key")] = names[own] = "" if own in us else f"@{name}"
             if own not in us and name and own.startswith("ou_"):

@@ -10,7 +10,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 CONTROL, DATA = 0, 1
 _PATIENCE = 5  # seconds between two parts of one event
-_MOST_PARTS, _MOST_BYTES = 10_000, 16 * 2**20  # of all the events that are unfinished
+_MOST_PARTS, _MOST_BYTES = 1000, 16 * 2**20  # of all the events that are unfinished
 _MESSAGES = {
     "Header": ["required string key", "required string value"],
     "Frame": [

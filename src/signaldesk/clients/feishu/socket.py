@@ -17,6 +17,7 @@ from signaldesk.clients.feishu import faults, frames
 from signaldesk.clients.feishu.api import TIMEOUT, Feishu
 from signaldesk.clients.feishu.faults import FeishuError, Trouble
 from signaldesk.core.text import one_line
+from signaldesk.core.values import MAX_REQUEST
 
 log = logging.getLogger(__name__)
 _TOO_MANY_CONNECTIONS = "1000040350"
@@ -43,7 +44,9 @@ async def listen(feishu: Feishu, listener: Listener) -> NoReturn:
     try:
         async with asyncio.timeout(TIMEOUT):
             proxy = await http.proxy_for(url.with_scheme("https" if url.scheme == "wss" else "http"))
-            socket = await feishu.session.ws_connect(url, proxy=proxy, timeout=aiohttp.ClientWSTimeout(None, 1))
+            socket = await feishu.session.ws_connect(
+                url, proxy=proxy, timeout=aiohttp.ClientWSTimeout(None, 1), max_msg_size=MAX_REQUEST
+            )
     except aiohttp.WSServerHandshakeError as error:
         raise _refusal(error.status, error.headers or {}) from None
     except http.NETWORK_ERRORS as error:
@@ -78,6 +81,8 @@ class _Connection:
                 async for message in self._socket:
                     if message.type is aiohttp.WSMsgType.BINARY:
                         self._read(group, message.data)
+                    elif isinstance(message.data, aiohttp.WebSocketError):  # such as a frame past the limit
+                        raise FeishuError(Trouble.UNANSWERED, f"A frame from Feishu was refused: {message.data}.")
                 raise FeishuError(Trouble.UNANSWERED, "The connection to Feishu was closed.")
         except ExceptionGroup as errors:
             error = errors.exceptions[0]
@@ -106,7 +111,7 @@ class _Connection:
             head, at = frames.headers(frame), time.monotonic()
             if frame.method == frames.CONTROL and head.get("type") == "pong":
                 self._pong.set()
-                with suppress(ValueError):
+                with suppress(ValueError, RecursionError):
                     self._configure(json.loads(frame.payload))
             is_event = frame.method == frames.DATA and frame.IsInitialized()
             if is_event and (payload := self._parts.add(head, frame.payload, at)) is not None:

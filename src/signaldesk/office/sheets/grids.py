@@ -5,9 +5,11 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -24,7 +26,10 @@ TOO_MANY_ROWS = f"more rows than the limit of {MAX_ROWS:,} for one import. Impor
 
 # A spreadsheet would run these. Apostrophes count too, so that taking one off is always right.
 _FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
+_ROW_OR_CELL = re.compile(
+    rb"""<(?:\w++:)?(row|c)(?=[\s/>])(?:[^<>]*?\sr\s*=\s*["']([A-Za-z]{0,9})0*(\d{0,10}))?+[^<>]*+(?:(?<=/)(>))?"""
+)
+_SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})""")
 _NO_RESULT = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -99,9 +104,15 @@ def _read_xlsx(name: str, data: bytes) -> Iterator[Grid]:
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
             rows = _filled(name, sheet.to_python(skip_empty_area=False, preserve_errors=True))
             by_index = {number - 1: cells for number, cells in rows}
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            merged = [
+                (top, left, range(top + 1, min(bottom, sheet.total_height) + 1))
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges
+            ]
+            if sum(len(below) for _, _, below in merged) > MAX_CELLS:
+                raise InputError(f"{name} merges more than the limit of {MAX_CELLS:,} cells.")
+            for top, left, below in merged:
                 if left < len(by_index.get(top, ())):
-                    for index in by_index.keys() & range(top + 1, min(bottom, sheet.total_height) + 1):
+                    for index in by_index.keys() & below:
                         by_index[index][left] = by_index[top][left]
             if rows:
                 yield Grid(name, about.name, rows)
@@ -111,9 +122,10 @@ def _read_xlsx(name: str, data: bytes) -> Iterator[Grid]:
 
 def _check_workbook(name: str, archive: zipfile.ZipFile) -> None:
     archive.getinfo("xl/workbook.xml")
+    too_large = InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED // 2**20} MiB.")
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
-        raise InputError(f"{name} unpacks to more than the limit of 50 MiB.")
-    cells = 0
+        raise too_large
+    cells, sizes, uses = 0, list[int](), Counter[bytes]()
     for part in archive.infolist():
         with archive.open(part) as file:
             xml = file.read(part.file_size)
@@ -122,15 +134,40 @@ def _check_workbook(name: str, archive: zipfile.ZipFile) -> None:
                 f"{name}, cell {formula[1].decode()}: the formula has no saved result. Open the file and save it."
             )
         # The reader allocates the whole rectangle, so one stray far cell would end the process.
-        if used := _FILLED_CELL.findall(xml):
-            letters = max({found[0] for found in used}, key=lambda letters: (len(letters), letters))
-            height = max(int(found[1]) for found in used)
-            cells += height * sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-            if cells > MAX_CELLS:
-                raise InputError(
-                    f"{name} reaches to column {letters.decode()} and row {height}, past the limit of "
-                    f"{MAX_CELLS:,} cells. Delete what lies outside the tables."
-                )
+        width, height = _reach(xml)
+        if (cells := cells + width * height) > MAX_CELLS:
+            raise InputError(
+                f"{name} reaches to column {_letters(width)} and row {height}, past the limit of "
+                f"{MAX_CELLS:,} cells. Delete what lies outside the tables."
+            )
+        uses.update(_SHARED_TEXT.findall(xml))
+        if part.filename.lower().endswith("sharedstrings.xml"):
+            sizes = list(map(len, re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si ?/>", xml)))
+    # A text is stored once, and copied for each cell that shows it.
+    if sum(sizes[int(index)] * count for index, count in uses.items() if int(index) < len(sizes)) > MAX_UNPACKED:
+        raise too_large
+
+
+def _reach(xml: bytes) -> tuple[int, int]:
+    """The furthest column and row with a filled cell. One that names no place follows the one before it."""
+    width = height = column = row = 0
+    for tag, letters, digits, is_empty in map(re.Match.groups, _ROW_OR_CELL.finditer(xml)):
+        if tag == b"row":
+            column, row = 0, int(digits) if digits else row + 1
+            continue
+        column = _column(letters) if letters else column + 1
+        if not is_empty:
+            width, height = max(width, column), max(height, int(digits) if digits else row)
+    return width, height
+
+
+@lru_cache(maxsize=1024)
+def _column(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
+
+
+def _letters(column: int) -> str:
+    return _letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column else ""
 
 
 def write_csv(rows: Iterable[Sequence[object]]) -> bytes:

@@ -13,19 +13,35 @@ from urllib.parse import urljoin
 import turbohtml
 
 from signaldesk.clients.addresses import without_login
-from signaldesk.core.errors import SignaldeskError
+from signaldesk.core.errors import InputError, SignaldeskError
+from signaldesk.core.markup import MAX_TAGS, is_too_large
 from signaldesk.core.text import decode, one_line, printable
 from signaldesk.reader.models import MAX_NAME, MAX_TITLE, MAX_URL
+
+MAX_ENTRIES = 20_000
+MAX_FEED_TAGS = 500_000
+MAX_ATTRIBUTES = 100
 
 # Feeds put markup into titles that they declare as text, and `Vec<T>` into those declared as HTML.
 _TITLE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|span|font|code|p|br|div|sub|sup|img|mark|cite)(?:\s[^<>]*)?/?>")
 _ENTRY_START = re.compile(r"<(item|entry)[\s>]")
 _DECLARES_GBK = re.compile(rb"""(?i)encoding=["']gb""")
-_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|((?:&#(?:\d{1,9}|[xX][0-9a-fA-F]{1,8});)+)|&(?!\w+;)", re.S)
+_CDATA = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))", re.S)
+_AMPERSAND = re.compile(r"&(?:(#(?:\d{1,9}|[xX][0-9a-fA-F]{1,8});(?:&#(?:\d{1,9}|[xX][0-9a-fA-F]{1,8});)*+)|(?!\w+;))")
+_CROWDED_TAG = re.compile(rf"""<[\w:.-]++(?:\s++[^\s=<>]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')){{{MAX_ATTRIBUTES + 1}}}""")
+# An entity that is used a million times would fill the memory.
+_DECLARATION = re.compile(r"<!(?:ENTITY|DOCTYPE)[^<>]*+>?")
+# We do not use these, and feedparser compares each of an entry's with all the others.
+_CATEGORY = re.compile(r"<(/?)(?:[\w.-]++:)?(?:category|keywords|subject|tags)(?=[\s/>])", re.I)
 
 
 class NotAFeed(SignaldeskError):
     pass
+
+
+class FeedTooLarge(InputError):
+    def __init__(self, parts: str, limit: int) -> None:
+        super().__init__(f"the feed has more {parts} than the limit of {limit:,}")
 
 
 @dataclass(frozen=True)
@@ -75,6 +91,8 @@ def plain_title(title: str, limit: int = MAX_TITLE) -> str:
 
 
 def body_text(markup: str) -> str:
+    """Of a body that is too large to be extracted, only the opening."""
+    markup = markup[:MAX_TAGS] if is_too_large(markup) else markup
     return " ".join(turbohtml.parse(markup, positions=False).to_text().split())
 
 
@@ -96,7 +114,8 @@ def _paragraphs(text: str) -> str:
 
 
 def _xml_feed(text: str, url: str) -> FeedDocument:
-    text = printable(text)
+    text = _DECLARATION.sub(" ", printable(text))
+    _check_size(text)
     parsed = _parse_xml(text)
     if not parsed.get("version") and not parsed.entries:
         raise NotAFeed("it is not an RSS, Atom or JSON feed")
@@ -127,13 +146,26 @@ def _xml_feed(text: str, url: str) -> FeedDocument:
     return _collect(FeedDocument(plain_title(parsed.feed.get("title", ""), MAX_NAME), site_url), raws, read)
 
 
+def _check_size(text: str) -> None:
+    if max(sum(map(text.count, pair)) for pair in (("<item", "<entry"), ("</item>", "</entry>"))) > MAX_ENTRIES:
+        raise FeedTooLarge("entries", MAX_ENTRIES)
+    if (tags := _CDATA.sub("<", text)).count("<") > MAX_FEED_TAGS:
+        raise FeedTooLarge("tags", MAX_FEED_TAGS)
+    if _CROWDED_TAG.search(tags):
+        raise FeedTooLarge("attributes on one tag", MAX_ATTRIBUTES)
+
+
 def _parse_xml(text: str) -> Any:
     import feedparser
 
+    # Its search of what stands before the root takes time by the square of the blank lines there.
+    start = root.start() if (root := re.search(r"<\w", text, re.A)) else 0
+    parts = _CDATA.split(text[:start].replace("\n", " ") + text[start:])
+    parts[::2] = [_AMPERSAND.sub(_mend_ampersand, _CATEGORY.sub(r"<\1unused", part)) for part in parts[::2]]
     try:
         return feedparser.parse(
             # A stream: it would try anything else as a path or an address.
-            io.BytesIO(_AMPERSAND.sub(_mend_ampersand, text).encode()),
+            io.BytesIO("".join(parts).encode()),
             response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
@@ -159,9 +191,9 @@ def _one_by_one(text: str) -> list[Any]:
 
 def _mend_ampersand(found: re.Match[str]) -> str:
     """feedparser turns a bare R&D into R&D; and gives up on an emoji written as two surrogates."""
-    if not found[2]:
-        return found[1] or "&amp;"
-    numbers = (int(digits, 16 if x else 10) for x, digits in re.findall(r"&#([xX]?)(\w+);", found[2]))
+    if not found[1]:
+        return "&amp;"
+    numbers = (int(digits, 16 if x else 10) for x, digits in re.findall(r"&#([xX]?)(\w+);", found[0]))
     text = "".join(chr(number) for number in numbers if number <= sys.maxunicode)
     return "".join(f"&#{ord(c)};" for c in text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 
@@ -171,12 +203,18 @@ def _is_plain(body: dict[str, str]) -> bool:
 
 
 def _json_feed(text: str, url: str) -> FeedDocument:
+    if text.count("{") + text.count("[") > MAX_FEED_TAGS:
+        raise FeedTooLarge("brackets", MAX_FEED_TAGS)
     try:
         feed = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
+    except ValueError:
         raise NotAFeed("it is not valid JSON") from None
+    except RecursionError:
+        raise NotAFeed("its JSON is nested too deeply") from None
     if not isinstance(feed.get("items"), list):
         raise NotAFeed("it is JSON, but not a JSON Feed")
+    if len(feed["items"]) > MAX_ENTRIES:
+        raise FeedTooLarge("entries", MAX_ENTRIES)
     site_url = web_link(feed.get("home_page_url"), url)
     base = url if web_link(url) else site_url
 

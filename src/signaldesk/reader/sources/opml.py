@@ -7,10 +7,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from signaldesk.clients.fetcher import same_server
+from signaldesk.core.errors import InputError
+from signaldesk.core.markup import check_size
 from signaldesk.core.text import decode, one_line
 from signaldesk.reader.models import MAX_NAME
 from signaldesk.reader.sources.feed_formats import web_link
 from signaldesk.reader.sources.models import FeedAddress
+
+MAX_OUTLINES = 10_000
 
 
 def is_opml(data: bytes) -> bool:
@@ -25,9 +29,12 @@ def read_opml(data: bytes, origin: Path | str) -> list[FeedAddress]:
     """
     import listparser
 
+    check_size(text := decode(data), "The OPML list")
+    if text.lower().count("<outline") > MAX_OUTLINES:
+        raise InputError(f"The OPML list has more feeds and folders than the limit of {MAX_OUTLINES:,}. Split it.")
     found: dict[str, FeedAddress] = {}
     # With a byte-order mark, because listparser reads anything else as Latin-1.
-    for feed in listparser.parse(decode(data).encode("utf-8-sig")).feeds:
+    for feed in listparser.parse(text.encode("utf-8-sig")).feeds:
         url = web_link(normalise(feed.url), origin) if isinstance(origin, str) else as_typed(feed.url, origin.parent)
         folder = "/".join(feed.categories[-1]) if feed.categories else ""
         if url:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from starlette.requests import Request
 
 from signaldesk.core.errors import M, validated
-from signaldesk.web.guard import MOST_BYTES
+from signaldesk.core.values import MAX_REQUEST
+
+_MOST_FILES, _MOST_FIELDS = 20, 5000
 
 
 class Upload(NamedTuple):
@@ -25,7 +27,7 @@ class Form:
     @classmethod
     async def read(cls, request: Request) -> "Form":
         form = cls()
-        async with request.form(max_files=20, max_fields=5000, max_part_size=MOST_BYTES) as sent:
+        async with request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS, max_part_size=MAX_REQUEST) as sent:
             for name, value in sent.multi_items():
                 if isinstance(value, str):
                     form.fields.setdefault(name, []).append(value.replace("\r\n", "\n").replace("\0", ""))
