@@ -13,7 +13,7 @@ _NUMERAL = "[0-9]{1,6}|[一二两三四五六七八九十百零]{1,6}"
 # Normalised as they stand, ①③ would read as 13.
 _ENCLOSED = re.compile("[\u2460-\u249b\u2776-\u2793]")
 _DECORATION = re.compile(r"[第条篇个号项#()\[\]【】\ufe0f]|\bno\.|\.(?!\d)")
-_RANGE = re.compile(r"\s*(?:[-–—~〜到至]+|\bto\b)\s*")
+_RANGE = re.compile(r"(?:(?<!\s)\s++)?(?:[-–—~〜到至]+|\bto\b)\s*")
 _SEPARATOR = re.compile(r"[\s,、;。/+&和与及跟\u20e3]+|\band\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _DIGITS, _BETWEEN = "一二两三四五六七八九十", "(?:[ ,、和与及跟到至~&-]|and|to)"

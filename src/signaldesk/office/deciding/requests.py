@@ -32,7 +32,7 @@ _ASKING = cue(
     r"|make|begin|plan|propose|turn|an?|the|new|project|initiative|for|to|on|about)\b|\W)+"
 )
 _ASKED = cue(
-    r"(<particle>|[吗的了]|这[个件]?(事情?|儿)?|[做转变作当列][成为作]|升级[成为]|一?个|新|项目|立一?[个下]?项|[建立启开动]+起来|正式|单独"
+    r"(?><particle>|[吗的了]|这[个件]?(事情?|儿)?|[做转变作当列][成为作]|升级[成为]|一?个|新|项目|立一?[个下]?项|[建立启开动]+起来|正式|单独"
     r"|\b(please|pls|project|initiative|into|as|an?|new)\b|[^\w)）+#])+$"
 )
 _OWNING = re.compile(r"负责|牵头|主导|来带|带队|\b(?:own|lead|led\b|run by)", re.I)

@@ -31,7 +31,7 @@ _ASKING = cue(
     r"^(<please>|能不能|可以|能|can you|could you|把|将|以后|每天|<following>|<particle>|着|个|(信号|信息|数据)源"
     r"|source|to|\W)+"
 )
-_ASKED = cue(r"(<following>|<particle>|<please>|[吗来进到]|一?个|(信号|信息|数据)源|\b(signal|source|as|an?)\b|\W)+$")
+_ASKED = cue(r"(?><following>|<particle>|<please>|[吗来进到]|一?个|(信号|信息|数据)源|\b(signal|source|as|an?)\b|\W)+$")
 
 
 class Operation(BaseModel):

@@ -17,7 +17,7 @@ _NEW_NAME = re.compile(
     r"(?:(?:绑定|关联|登记|\ufffc|我) ?[为成到是]|成员|\b(?:as|to)(?: member)? )"
     r"[ :：]*(?:新?成员)? ?([^\s\ufffc][^,，]{0,19})$"
 )
-_COURTESY = re.compile(r"(?:[ ,，。.!！]+|吧|谢谢|多谢|麻烦了|\b(?:please|pls|thanks|thx))+$", re.I)
+_COURTESY = re.compile(r"(?:[ ,，。.!！]|吧|谢谢|多谢|麻烦了|\b(?:please|pls|thanks|thx))+$", re.I)
 _ONESELF = re.compile(
     r"(?:^|[把将])我(?:自己)?[就是叫设绑加当登]|[定设加记让]我(?!们)|^i(?: am|'m)|(?:bind|make|add) me\b", re.I
 )

@@ -5,7 +5,8 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-_BOUNDARY = r"(?:(?<![a-z])|(?![a-z]))"  # \b would take 的 and the a of 的api for one word
+# Atomic: beside Chinese both sides hold, and each repeated word would then double the ways to try.
+_BOUNDARY = r"(?>(?<![a-z])|(?![a-z]))"  # \b would take 的 and the a of 的api for one word
 
 
 @cache

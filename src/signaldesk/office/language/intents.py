@@ -81,7 +81,7 @@ def _addressed(text: str) -> Reading:
         return Reading("signal.create")  # a customer's question is the team's signal
     if is_question(request):
         if (
-            cue("^(<please>| )*(<recording>|立项(?=[:：]))[^?？]*[^?？吗么没呢]$").search(request)
+            cue("^(?><please>| )*(<recording>|立项(?=[:：]))[^?？]*[^?？吗么没呢]$").search(request)
             and clauses(request)[1:]
         ):
             return Reading("project.create" if has("project", request) else "signal.create")

@@ -19,7 +19,7 @@ _MONEY = (
 )
 _BUDGET = re.compile(
     r"(?P<label>(?:总?预算|经费|费用|成本|budget|cost|spend)[^\d¥￥$€£,，。;；零一二两三四五六七八九十]{0,14}?)?"
-    + r"(?:\d+(?:\.\d+)?\s?[-~～到至]\s?(?=\d))?"  # of a range, its upper end
+    + r"(?:\d{1,12}(?:\.\d{1,12})?\s?[-~～到至]\s?(?=\d))?"  # of a range, its upper end
     + _MONEY.replace("|an?)", ")")
     + r"(?P<after>\s?(?:以内|左右|上下)?的?\s?(?:预算|经费|budget)?)",
     re.I,

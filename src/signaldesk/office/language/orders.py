@@ -87,7 +87,8 @@ def followup(text: str) -> Intent | None:
     if cue("<forbidding>(取消|撤|作废|驳回|cancel|scrap|drop)").search(text):
         return None
     named = (
-        r"^(<please>| )*(把.{{2,30}}(方案|提案|立项)<{0}>|<{0}>.{{2,30}}(方案|提案|立项|proposal))(<particle>|[了掉])*$"
+        r"^(?><please>| )*(把.{{2,30}}(方案|提案|立项)<{0}>|<{0}>.{{2,30}}(方案|提案|立项|proposal))"
+        r"(<particle>|[了掉])*$"
     )
 
     def says(name: str, *more: str) -> bool:

@@ -13,7 +13,7 @@ from signaldesk.office.world.models import Kind
 Sheet = Literal[Kind, "charter"]
 
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
-_BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
+_BRACKETS = re.compile(r"[(\[【]([^)\]】]{0,200})[)\]】]")
 
 
 def key(text: str) -> str:
