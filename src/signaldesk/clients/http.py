@@ -62,6 +62,7 @@ async def read_body(response: aiohttp.ClientResponse, limit: int = MAX_BYTES) ->
     async for chunk in response.content.iter_chunked(2**16):
         body += chunk
         if len(body) > limit:
+            body.clear()  # the error's traceback would keep it until the next collection
             raise too_large
     return bytes(body)
 
