@@ -31,8 +31,8 @@ class Served:
     def get(self, path, **options):
         return self.call("GET", path, **options)
 
-    def say(self, text, **more):
-        return self.call("POST", "/office/messages", {"chat_id": "c", "sender_id": "u", "text": text, **more})
+    def say(self, text, status=200, **more):
+        return self.call("POST", "/office/messages", {"chat_id": "c", "sender_id": "u", "text": text, **more}, status)
 
     def workers(self):
         return [child for child in psutil.Process(self.process.pid).children() if child.status() != "zombie"]

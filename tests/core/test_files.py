@@ -32,7 +32,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [('{\n"a"：1}', "line 2"), ('{"a": 1, "a": 2}', "twice"), ("[" * 100_000, "nested too deeply")],
+    [('{\n"a"：1}', "line 2"), ('{"a": 1, "a": 2}', "twice"), ("[" * 100_000, "limit of 50 levels")],
     ids=["colon", "repeat", "deep"],
 )
 def test_bad_json_is_explained(tmp_path, text, message):
