@@ -120,6 +120,13 @@ def test_a_query_is_only_text(library):
 
     any_text_finds_itself()
 
+    @given(st.lists(st.text("\"'*:&|!()<>-^~={},\\%_ \0\ud800", max_size=3), min_size=3, max_size=3))
+    def marks_are_never_operators(marks):
+        assert sorted(library.find("{}apple {} NOT pear{}".format(*marks))) == ["apple", "pear"]
+
+    library.put(a="plum", b="plum", apple="apple", pear="pear")
+    marks_are_never_operators()
+
 
 def test_put_replaces_by_key_and_skips_what_is_unchanged(library):
     assert library.put(a="旧的内容 old old old", b="别的") == 2
