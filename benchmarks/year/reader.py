@@ -32,12 +32,12 @@ _INTERESTS = prose.SUBJECTS[6:8]
 _FAILING = "It answered HTTP 503."
 
 
-def fill(desk, sizes):
+def fill(desk, sizes, site):
     app, settings = desk.app, desk.app.settings()
     desk.write(desk.home.context, {"interest_keywords": _INTERESTS})
     folders = ["人工智能", "后端", "前端", "数据", "产品"]
     addresses = [
-        FeedAddress(url=f"https://feed-{number}.invalid/rss", title=name, folder=random.choice(folders))
+        FeedAddress(url=f"{site}/{number}/rss", title=name, folder=random.choice(folders))
         for number, name in enumerate(prose.feeds(sizes.feeds))
     ]
     with app.db.writing() as conn:
@@ -111,7 +111,7 @@ class _Year:
         jobs.create(conn, run_id, jobs.Kind.DIGEST_RUN, self.inputs, jobs.Placement())
         conn.execute(jobs.jobs.update().filter_by(id=run_id).values(state=jobs.State.DONE, attempt=1, created_at=at))
         store.create(conn, run_id, day, mark_read=True, debug_artifacts=False)
-        ended = {"done": len(rows), "payload_at": at + 57, "settled": "1:success"}
+        ended = {"done": len(rows), "payload_at": at + 57}
         store.update(conn, run_id, stages=stages, stats=stats, sources=sources, **ended)
 
     def _article(self, run_id, position, at):

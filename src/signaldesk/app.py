@@ -1,5 +1,6 @@
 """The one place where things are wired together. Each part is built, and imported, on first use."""
 
+import importlib
 import logging
 import threading
 from collections.abc import Awaitable, Callable
@@ -9,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from signaldesk.core import settings
-from signaldesk.core.errors import InputError
+from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.home import Home
 
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 
     from signaldesk.clients.feishu.api import Feishu
     from signaldesk.core.db import Database
+    from signaldesk.core.hands import Help
     from signaldesk.core.jobs import Attempt, Kind
+    from signaldesk.core.settings import Settings
     from signaldesk.digest.editions.queries import Digest
     from signaldesk.digest.picks.queries import Picks
     from signaldesk.llm.providers import Providers
@@ -36,6 +39,7 @@ class Binding:
     execute: "Callable[[Attempt], Awaitable[None]]"
     # Called with the job's id once an attempt has ended, whichever way, to bring its files up to date.
     ended: Callable[[str], object]
+    help: "Callable[[Help], Awaitable[None]] | None" = None
 
 
 class App:
@@ -82,6 +86,24 @@ class App:
                 self._db = db
             return self._db
 
+    def check_schema(self) -> None:
+        """For a process that stays: raises `NewerSchema` if a newer version has upgraded the database meanwhile."""
+        if self._db:
+            from signaldesk import migrations
+
+            try:
+                with self._db.reading() as conn:
+                    migrations.version(conn)
+            except ServiceError as error:  # an outage is for those to report whom it stops
+                if isinstance(error, migrations.NewerSchema):
+                    raise
+
+    def prune_if_due(self) -> None:
+        if self._db:
+            from signaldesk.storage.daily import prune_if_due
+
+            prune_if_due(self._db, self.home, self.settings)
+
     @cached_property
     def runs(self) -> "Runs":
         from signaldesk.reader.runs.queries import Runs
@@ -125,16 +147,16 @@ class App:
 
         return Kernel(self.db, self.home, self.settings)
 
-    def feishu(self) -> "Feishu | None":
+    def feishu(self, current: "Settings") -> "Feishu | None":
         """The same client for as long as the login stays the same."""
         from signaldesk.chat.feishu import config
 
         with self.db.reading() as conn:
-            if (login := config.load(conn, self.home, self.settings())) is None:
+            if (login := config.load(conn, self.home, current)) is None:
                 return None
         from signaldesk.clients.feishu.api import Feishu
 
-        return self._feishu.setdefault(login, Feishu(login))
+        return self._feishu.get(login) or self._feishu.setdefault(login, Feishu(login))
 
     def sender(self, executor_id: str) -> "Sender":
         from signaldesk.outbox.sender import Sender
@@ -155,7 +177,7 @@ class App:
         if settings.openclaw_hook_token and (gateway := settings.gateway()):
             channels[dispatches.CHANNEL] = dispatches.OpenClawChannel(gateway)
         with suppress(InputError):  # the bot's status says so, and other channels go on
-            if feishu := self.feishu():
+            if feishu := self.feishu(settings):
                 channels[outgoing.CHANNEL] = FeishuChannel(feishu)
         return channels
 
@@ -164,14 +186,24 @@ class App:
         from signaldesk.core.jobs import Kind
 
         return {
-            Kind.DIGEST_RUN: Binding(self._run_digest, lambda run_id: self.runs.status(run_id)),
+            Kind.DIGEST_RUN: Binding(self._run_digest, lambda run_id: self.runs.status(run_id), self._help_digest),
             Kind.NOTES: Binding(self._write_notes, lambda job_id: self.note_jobs.status(job_id)),
         }
+
+    def warm_up(self) -> None:
+        """Load now what the first run would otherwise wait for."""
+        for name in ("reader.runs.pipeline", "office.signals.articles"):
+            importlib.import_module(f"signaldesk.{name}")
 
     async def _run_digest(self, attempt: "Attempt") -> None:
         from signaldesk.reader.runs import pipeline
 
         await pipeline.execute(attempt, self.home, self.settings(), self.providers, self._consumed)
+
+    async def _help_digest(self, offer: "Help") -> None:
+        from signaldesk.reader.runs import pipeline
+
+        await pipeline.help_with(offer, self.home, self.settings(), self.providers, self._consumed)
 
     def _consumed(self, run_id: str) -> None:
         from signaldesk.office.signals.articles import match_run
@@ -193,8 +225,9 @@ class App:
 
     def _start_log(self) -> None:
         if self._log is None:
-            self._log = logging.FileHandler(self.home.log, encoding="utf-8", delay=True)
-            self._log.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
+            from signaldesk.core.logfile import LogFile
+
+            self._log = LogFile(self.home)
             logger = logging.getLogger("signaldesk")
             logger.addHandler(self._log)
             logger.setLevel(logging.INFO)

@@ -42,6 +42,14 @@ class Home:
     def find_any(self, given: str | None) -> Path | None:
         return self.find(given) if given else None
 
+    def portable(self, resolved: Path) -> str:
+        """For storing a path: from the home if it lies within, so that it holds on another node or after a move."""
+        root = self.root.resolve()
+        return resolved.relative_to(root).as_posix() if resolved.is_relative_to(root) else str(resolved)
+
+    def here(self, portable: str) -> Path:
+        return self.root.resolve() / portable
+
     @property
     def env(self) -> Path:
         return self.root / ".env"
@@ -65,6 +73,14 @@ class Home:
     @property
     def locks(self) -> Path:
         return self.root / "locks"
+
+    @property
+    def last_pruned(self) -> Path:
+        return self.locks / "last-pruned"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
 
     @property
     def log(self) -> Path:
@@ -121,6 +137,11 @@ class Home:
     @property
     def config_journal(self) -> Path:
         return self.root / "configs" / ".journal"
+
+    @property
+    def config_lock(self) -> Path:
+        """Beside the journal, or nodes that share `configs/` could undo each other's edits under way."""
+        return self.root / "configs" / ".lock"
 
     @property
     def term_index(self) -> Path:

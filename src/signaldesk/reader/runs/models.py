@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from signaldesk.llm.usage import Usage
 from signaldesk.reader.models import Cut, OpenClawCandidateInput
@@ -37,6 +37,12 @@ class RunOptions(BaseModel):
     max_retries: MaxRetries = 2
     since: str | None = None
     folder: str | None = None
+
+
+PRUNED = (
+    "It is older than SIGNALDESK_KEEP_DAYS, so its items and files were pruned. "
+    "What it delivered is still in search and in its edition."
+)
 
 
 class StageState(BaseModel):
@@ -81,10 +87,15 @@ class RunStatus(BaseModel):
     output_dir: str
     error_summary: str | None
     recovery: Recovery
+    pruned: bool = False
 
 
 class RunList(BaseModel):
-    runs: list[RunStatus]
+    # MCP clients check a result against its schema. Spelt out, that takes the SDK's longer than all the rest of a call.
+    runs: Annotated[
+        list[RunStatus],
+        WithJsonSchema({"type": "array", "items": {"type": "object"}, "description": "As get_run_status gives each."}),
+    ]
 
 
 class Payload(BaseModel):
