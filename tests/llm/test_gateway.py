@@ -83,13 +83,14 @@ def test_a_field_that_the_provider_refuses_is_dropped(desk, model):
     assert succeeded(ask(desk, "a", "b", max_retries=0)) == 2
 
 
-def test_concurrency_starts_at_16_and_climbs_to_the_ceiling(desk, model):
-    desk.configure(LLM_MAX_CONCURRENCY=24)
-    waves = [(16, asyncio.Event()), (24, asyncio.Event())]
+@pytest.mark.parametrize(("ceiling", "first", "second"), [(64, 16, 32), (24, 24, 24)])
+def test_concurrency_doubles_from_16_or_starts_at_a_low_ceiling(desk, model, ceiling, first, second):
+    desk.configure(LLM_MAX_CONCURRENCY=ceiling)
+    waves = [(first, asyncio.Event()), (second, asyncio.Event())]
     peaks = []
 
     async def in_waves(text, body):
-        size, full = waves[len(model.calls) > 16]
+        size, full = waves[len(model.calls) > first]
         if model.in_flight == size:
             await asyncio.sleep(0.1)  # time for any call beyond the limit to arrive
             peaks.append(model.peak)
@@ -97,8 +98,8 @@ def test_concurrency_starts_at_16_and_climbs_to_the_ceiling(desk, model):
         await full.wait()
 
     model.script = in_waves
-    assert succeeded(ask(desk, *range(60))) == 60
-    assert (peaks[0], model.peak) == (16, 24)
+    assert succeeded(ask(desk, *range(first + second + 8))) == first + second + 8
+    assert peaks[:2] == [first, second]
 
 
 def test_throttling_fails_nothing_and_uses_no_retry(desk, model):
