@@ -106,6 +106,34 @@ def test_a_host_gets_a_few_requests_at_once(site):
     assert 1 < site.peak <= 6
 
 
+def test_a_host_that_answers_routine_requests_well_gets_more_at_once(site):
+    site.delay = 0.05
+    results = get_all([site.serve("/", "feed")] * 400, trusted=True, routine=True)
+    assert [result.body for result in results] == [b"feed"] * 400
+    assert 6 < site.peak <= 100
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_host_that_refuses_a_crowd_gets_fewer_and_nothing_is_lost(site, status):
+    async def eight_at_most(request):
+        if site.in_flight > 8:
+            return status
+        await asyncio.sleep(0.02)
+        return "feed"
+
+    results = get_all([site.serve("/", eight_at_most)] * 120, trusted=True, routine=True)
+    assert [result.body for result in results] == [b"feed"] * 120
+    assert 0 < site.statuses.count(status) < 20
+
+
+def test_an_address_that_always_fails_is_not_tried_for_ever(site):
+    site.delay = 0.02
+    good, bad = site.serve("/", "feed"), site.serve("/bad", 503)
+    results = get_all([*[good] * 100, bad, *[good] * 20], trusted=True, routine=True)
+    assert [result.status for result in results] == [*[200] * 100, 503, *[200] * 20]
+    assert site.hits("/bad") <= 6
+
+
 def test_a_silent_host_is_given_up(site):
     site.delay = 10
     results = get_all([site.serve("/", "page")] * 60, trusted=True, timeout=0.1)

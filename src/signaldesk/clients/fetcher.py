@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -14,12 +14,14 @@ from yarl import URL
 from signaldesk.clients import http
 from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.guard import Guard
+from signaldesk.clients.hosts import USUAL, Host
 from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import Settings
 
 _MAX_REDIRECTS = 10
-_PER_HOST = 6  # as browsers do
-_IN_TOTAL = 64
+_IN_TOTAL = 128
+_PROMPT = 1  # seconds; a host that takes longer may be queueing our requests
+_STRAINED = (429, 502, 503, 504)
 _SHORT_WAIT = 3  # seconds of Retry-After that are sat out
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MEDIA = ("image/", "audio/", "video/", "application/pdf", "application/zip")
@@ -41,6 +43,10 @@ class NotTried(FetchError):
     """The host was left alone because of what became of other requests to it."""
 
 
+class _Strained(FetchError):
+    """It may come of too many requests at once."""
+
+
 @dataclass(frozen=True)
 class Response:
     url: str
@@ -58,9 +64,7 @@ class Fetcher:
         self._guarded = http.new_session(self._guard)
         self._unguarded = http.new_session()
         self._total = asyncio.Semaphore(_IN_TOTAL)
-        self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_PER_HOST))
-        self._timeouts_in_a_row: Counter[str] = Counter()
-        self._quiet_until: dict[str, float] = {}
+        self._hosts: defaultdict[str, Host] = defaultdict(Host)
 
     async def __aenter__(self) -> Self:
         return self
@@ -69,52 +73,70 @@ class Fetcher:
         await self._guarded.close()
         await self._unguarded.close()
 
-    async def get(self, url: str, *, trusted: bool = False, headers: Mapping[str, str] | None = None) -> Response:
+    async def get(
+        self, url: str, *, trusted: bool = False, routine: bool = False, headers: Mapping[str, str] | None = None
+    ) -> Response:
         """A 2xx or 304 answer, or `FetchError`.
 
         `trusted` says that the operator gave this address, so it may be private. The trust
-        does not follow a redirect to another server.
+        does not follow a redirect to another server. A `routine` request is cheap and usually
+        answered well, so what becomes of it shows how many the host can take at once.
         """
         first = target = _parse(url)
         remaining = self._timeout
-        for _ in range(_MAX_REDIRECTS + 1):
-            host = f"{target.host}:{target.port}"
+        redirects = 0
+        while redirects <= _MAX_REDIRECTS:
+            host = self._hosts[f"{target.host}:{target.port}"]
             # Waiting for our turn is not the server's fault, and does not count against the deadline.
-            async with self._hosts[host], self._total:
+            async with host.turn() as crowd, self._total:
                 started = time.monotonic()
-                response = await self._hop(target, host, trusted and _same_server(first, target), headers, remaining)
-                remaining -= time.monotonic() - started
-            if response.status in _REDIRECTS and "Location" in response.headers:
-                target = _parse(response.headers["Location"], base=target)
-            elif response.status < 300 or response.status == 304:
+                try:
+                    response = await self._hop(
+                        target, host, trusted and _same_server(first, target), headers, remaining
+                    )
+                except _Strained as error:
+                    if not routine:
+                        raise
+                    host.narrow(crowd)
+                    # Our own haste must not cost a feed. Each further try has half the company.
+                    if crowd > USUAL and max(time.monotonic() - started, error.retry_after or 0) <= _SHORT_WAIT:
+                        continue
+                    raise
+                seconds = time.monotonic() - started
+                if routine and seconds < _PROMPT:
+                    host.widen()
+            if response.status < 300 or response.status == 304:
                 return response
-            else:
-                wait = http.retry_after(response.headers)
-                if wait and response.status == 429:
-                    self._quiet_until[host] = time.monotonic() + wait
-                raise FetchError(f"HTTP {response.status}", status=response.status, retry_after=wait)
+            target = _parse(response.headers["Location"], base=target)
+            remaining, redirects = remaining - seconds, redirects + 1
         raise FetchError(f"more than {_MAX_REDIRECTS} redirects")
 
     async def _hop(
-        self, url: URL, host: str, trusted: bool, headers: Mapping[str, str] | None, seconds: float
+        self, url: URL, host: Host, trusted: bool, headers: Mapping[str, str] | None, seconds: float
     ) -> Response:
+        """A good answer or a redirect."""
         # Otherwise a hundred links to one dead host would each wait out the deadline.
-        if self._timeouts_in_a_row[host] >= _PER_HOST:
+        if host.timeouts_in_a_row >= USUAL:
             raise NotTried(f"{url.host} has stopped answering")
-        if (wait := self._quiet_until.get(host, 0) - time.monotonic()) > _SHORT_WAIT:
+        if (wait := host.quiet_until - time.monotonic()) > _SHORT_WAIT:
             raise NotTried(f"{url.host} asked for fewer requests (HTTP 429)")
         await asyncio.sleep(wait)
         try:
             async with asyncio.timeout(seconds):
                 response = await self._request(url, trusted, headers)
         except http.NETWORK_ERRORS as error:
-            self._timeouts_in_a_row[host] += isinstance(error, TimeoutError)
+            host.timeouts_in_a_row += isinstance(error, TimeoutError)
             unknown = isinstance(error, aiohttp.ClientConnectorDNSError) and error.errno != socket.EAI_AGAIN
-            raise FetchError(http.describe(error, self._timeout), gone=unknown) from None
+            kind = _Strained if isinstance(error, aiohttp.ClientConnectionError | TimeoutError) else FetchError
+            raise kind(http.describe(error, self._timeout), gone=unknown) from None
         except ServiceError as error:
             raise FetchError(str(error)) from None
-        self._timeouts_in_a_row[host] = 0
-        return response
+        host.timeouts_in_a_row, status = 0, response.status
+        if status < 300 or status == 304 or (status in _REDIRECTS and "Location" in response.headers):
+            return response
+        if (asked := http.retry_after(response.headers)) and status == 429:
+            host.quiet_until = time.monotonic() + asked
+        raise (_Strained if status in _STRAINED else FetchError)(f"HTTP {status}", status=status, retry_after=asked)
 
     async def _request(self, url: URL, trusted: bool, headers: Mapping[str, str] | None) -> Response:
         proxy = await http.proxy_for(url)

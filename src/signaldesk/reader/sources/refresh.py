@@ -3,8 +3,9 @@
 import asyncio
 import hashlib
 import time
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import partial
 from pathlib import Path
@@ -12,8 +13,11 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from sqlalchemy import Connection
+
 from signaldesk.clients.addresses import redact
 from signaldesk.clients.fetcher import Fetcher, FetchError, NotTried, Response
+from signaldesk.clients.hosts import USUAL
 from signaldesk.core.db import Database
 from signaldesk.core.errors import ServiceError, explain
 from signaldesk.core.files import read_bytes
@@ -32,12 +36,15 @@ def backoff(failures: int, retry_after: float | None) -> float:
     return min(max(own, retry_after or 0), _LONGEST_WAIT)
 
 
-async def download(fetcher: Fetcher, address: FeedAddress, headers: dict[str, str] | None = None) -> Response:
+async def download(
+    fetcher: Fetcher, address: FeedAddress, headers: dict[str, str] | None = None, *, routine: bool = False
+) -> Response:
     if address.trusted and address.url.startswith("file:"):
         parts = urlsplit(address.url)
         path = Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
         return Response(address.url, 200, {}, None, await asyncio.to_thread(read_bytes, path))
-    return await fetcher.get(address.url, trusted=address.trusted, headers={"Accept": _ACCEPT, **(headers or {})})
+    headers = {"Accept": _ACCEPT, **(headers or {})}
+    return await fetcher.get(address.url, trusted=address.trusted, routine=routine, headers=headers)
 
 
 def validators(response: Response) -> store.Validators:
@@ -51,6 +58,9 @@ class Refresher:
     db: Database
     fetcher: Fetcher
     zone: tzinfo
+    _feeds_at: Counter[str] = field(default_factory=Counter)
+    # By feed, the validators to store. They are written together, since losing them costs only a download.
+    _unchanged: dict[str, store.Validators] = field(default_factory=dict)
 
     async def refresh(
         self, addresses: Sequence[FeedAddress], *, insist: bool = False, follow_lists: bool = False
@@ -64,12 +74,18 @@ class Refresher:
         listed: list[FeedAddress] = []
         # Longest unread first: a host that throttles us, or hangs, must not cut off the same feeds each day.
         queue = sorted(zip(addresses, ids, strict=True), key=lambda pair: feeds[pair[1]].checked_at or 0)
+        self._feeds_at.update(map(_host, addresses))
         reports = await asyncio.gather(
             *(self._one(address, feeds[feed], insist, listed if follow_lists else None) for address, feed in queue)
         )
+        await self.db.write(self._record_unchanged)
         done = [(address, report) for (address, _), report in zip(queue, reports, strict=True) if report]
         more = {address.url: address for address in listed if store.feed_id(address.url) not in feeds}
         return done + (await self.refresh(list(more.values()), insist=insist) if more else [])
+
+    def _record_unchanged(self, conn: Connection) -> None:
+        store.record_unchanged(conn, self._unchanged)
+        self._unchanged.clear()
 
     async def _one(
         self, address: FeedAddress, feed: Any, insist: bool, listed: list[FeedAddress] | None
@@ -81,15 +97,15 @@ class Refresher:
             report.status, report.error = "backing_off", feed.last_error
             return report
         conditions = {"If-None-Match": feed.etag, "If-Modified-Since": feed.last_modified}
+        headers = {name: value for name, value in conditions.items() if value}
+        if self._feeds_at[_host(address)] <= USUAL:  # hundreds of idle connections would use up our file handles
+            headers["Connection"] = "close"
         try:
-            response = await download(
-                self.fetcher, address, {name: value for name, value in conditions.items() if value}
-            )
+            response = await download(self.fetcher, address, headers, routine=not feed.failures)
             fresh = validators(response)
             if response.status == 304 or fresh.digest == feed.digest:
-                await self.db.write(
-                    lambda conn: store.record_success(conn, feed.id, **({} if response.status == 304 else vars(fresh)))
-                )
+                known = store.Validators(feed.etag, feed.last_modified, feed.digest)
+                self._unchanged[feed.id] = known if response.status == 304 else fresh
                 report.status = "unchanged"
             elif listed is not None and opml.is_opml(response.body):
                 if not (children := opml.read_opml(response.body, address.url)):
@@ -115,6 +131,10 @@ class Refresher:
                     )
                 )
         return report
+
+
+def _host(address: FeedAddress) -> str:
+    return address.url.partition("://")[2].partition("/")[0]
 
 
 def _resting(feed: Any) -> bool:

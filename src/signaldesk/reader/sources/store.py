@@ -1,7 +1,7 @@
 """Feeds and their entries. Entries are kept, so a preview or a 304 hides nothing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -56,6 +56,8 @@ feed_entries = sa.Table(
     sa.Column("content_html", sa.Text, nullable=False),
     sa.Index("ix_feed_entries_feed_id", "feed_id", "sort_at", "item_id"),
 )
+
+_GOOD = {"failures": 0, "last_error": None, "retry_at": None}
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,16 @@ def update(conn: Connection, feed: str, **values: object) -> None:
 
 
 def record_success(conn: Connection, feed: str, **values: object) -> None:
-    update(conn, feed, checked_at=now(conn), failures=0, last_error=None, retry_at=None, **values)
+    update(conn, feed, checked_at=now(conn), **_GOOD, **values)
+
+
+def record_unchanged(conn: Connection, found: Mapping[str, Validators]) -> None:
+    """A feed that another run has meanwhile stored anew is left as it is."""
+    good = {"checked_at": now(conn), **_GOOD}
+    rows = [{"feed": feed, "seen": found[feed].digest, **vars(found[feed]), **good} for feed in sorted(found)]
+    same = (feeds.c.id == sa.bindparam("feed"), feeds.c.digest.is_not_distinct_from(sa.bindparam("seen")))
+    if rows:
+        conn.execute(feeds.update().where(*same), rows)
 
 
 def record_failure(conn: Connection, feed: str, error: str, wait: float, *, had_its_turn: bool) -> None:
