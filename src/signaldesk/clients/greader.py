@@ -10,7 +10,7 @@
 import asyncio
 import json
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -114,14 +114,14 @@ class GReader:
                 return list(found)
             query["c"] = str(page["continuation"])
 
-    async def contents(self, ids: Sequence[int]) -> list[dict[str, Any]]:
-        """The items that the server can give, in its own order."""
-        items: list[dict[str, Any]] = []
+    async def contents(self, ids: Sequence[int]) -> AsyncIterator[dict[str, Any]]:
+        """The items that the server can give, in its own order. One answer is in memory at a time."""
         pending, crashes = list(batches(ids, _IDS_PER_POST)), 0
         while pending:
             batch = pending.pop()
             try:
-                items += (await self._json("stream/items/contents", "items", form=self._form(batch)))["items"] or []
+                for item in (await self._json("stream/items/contents", "items", form=self._form(batch)))["items"] or []:
+                    yield item
             except ServerError as error:
                 if error.status == 500 and len(batch) > 1:  # too much for PHP's memory, or one item that it chokes on
                     pending += batches(batch, (len(batch) + 1) // 2)
@@ -130,7 +130,6 @@ class GReader:
                 # Miniflux answers 400 when every id of the batch has been deleted since the listing.
                 elif error.status != 400 or not set(batch).isdisjoint(await self.ids(include_read=True)):
                     raise
-        return items
 
     async def mark_read(self, ids: Iterable[int]) -> None:
         """Returns once a listing shows none of them as unread."""

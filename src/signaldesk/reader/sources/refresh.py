@@ -58,6 +58,8 @@ class Refresher:
     db: Database
     fetcher: Fetcher
     zone: tzinfo
+    # A parsed feed is several times its size, and parsing more at once is no faster.
+    _parsing: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     _feeds_at: Counter[str] = field(default_factory=Counter)
     # By feed, the validators to store. They are written together, since losing them costs only a download.
     _unchanged: dict[str, store.Validators] = field(default_factory=dict)
@@ -113,9 +115,10 @@ class Refresher:
                 listed += children
                 return None
             else:
-                document = await asyncio.to_thread(parse_feed, response.body, response.url)
-                prepared = await asyncio.to_thread(store.prepare, document, fresh, self.zone)
-                await self.db.write(lambda conn: store.save(conn, feed.id, prepared))
+                async with self._parsing:
+                    document = await asyncio.to_thread(parse_feed, response.body, response.url)
+                    prepared = await asyncio.to_thread(store.prepare, document, fresh, self.zone)
+                    await self.db.write(lambda conn: store.save(conn, feed.id, prepared))
                 report.name = address.title or feed.title or document.title or report.name
                 report.unreadable_entries = document.unreadable
         except Exception as error:

@@ -18,6 +18,7 @@ from signaldesk.reader.sources.feed_formats import plain_title, web_link
 from signaldesk.reader.sources.items import Fetched, make_item
 from signaldesk.reader.sources.models import Waiting
 from signaldesk.reader.sources.sharing import rounds_needed
+from signaldesk.reader.sources.spool import Spool
 
 # FreshRSS swaps these for their full-width forms, which nobody types in `Vec<T>` or `R&D`.
 _NARROW = str.maketrans("＆＜＞", "&<>")
@@ -28,7 +29,7 @@ class Offer:
     """The server's items that a run may choose from."""
 
     waiting: list[Waiting] = field(default_factory=list)
-    items: dict[str, Fetched] = field(default_factory=dict)
+    items: Spool = field(default_factory=Spool)
     not_fetched: int = 0
     unreadable: int = 0
 
@@ -63,16 +64,16 @@ class Server:
         else:
             wanted = numbers
         offer, now = Offer(not_fetched=len(numbers) - len(wanted)), time.time()
-        fetched = {}
-        for raw in await self._client.contents(wanted):
+        fetched: dict[int, Waiting] = {}
+        async for raw in self._client.contents(wanted):
             with suppress(TypeError, ValueError, AttributeError, LookupError, OverflowError):
-                fetched[item_number(raw)] = self._read(raw)
+                entry = self._read(raw)
+                at = min(entry.item.published_at.timestamp(), now) if entry.item.published_at else now
+                if since is None or at >= since:
+                    offer.items.add(entry)
+                fetched[item_number(raw)] = Waiting(entry.item.item_id, entry.feed, at)
         offer.unreadable = len(wanted) - len(fetched)
-        for entry in (fetched[number] for number in wanted if number in fetched):
-            at = min(entry.item.published_at.timestamp(), now) if entry.item.published_at else now
-            if since is None or at >= since:
-                offer.items[entry.item.item_id] = entry
-                offer.waiting.append(Waiting(entry.item.item_id, entry.feed, at))
+        offer.waiting = [fetched[n] for n in wanted if n in fetched and (since is None or fetched[n].at >= since)]
         return offer
 
     async def reconcile(self, own: Collection[str], held: Collection[str]) -> None:
@@ -86,9 +87,9 @@ class Server:
         remote_ids = {self._remote_id(number): number for number in numbers}
         rows = await self._db.read(lambda conn: ledger.find(conn, "remote_id", list(remote_ids)))
         certain = {remote_ids[row.remote_id] for row in rows if row.remote_id in known}
-        doubtful = await self._client.contents(sorted({remote_ids[row.remote_id] for row in rows} - certain))
+        doubtful = self._client.contents(sorted({remote_ids[row.remote_id] for row in rows} - certain))
         item_ids = {row.item_id for row in rows}
-        return certain | {item_number(raw) for raw in doubtful if self._item_id(raw) in item_ids}
+        return certain | {item_number(raw) async for raw in doubtful if self._item_id(raw) in item_ids}
 
     async def _by_feed(
         self, numbers: list[int], within: Sequence[ServerFeed] | None, include_read: bool, since: float | None

@@ -28,11 +28,12 @@ def within_run(conn: Connection, run: Run, sizes: Mapping[str, int]) -> None:
         muted = drops_unread(run.inputs, Item.model_validate(row.item))
         return not muted, sizes[row.item_id], -row.position
 
-    stories = defaultdict(list)
-    for row in store.items(conn, run.id, run_items.c.story.is_not(None)):
+    c, stories = run_items.c, defaultdict(list)
+    repeated = sa.select(c.story).where(c.run_id == run.id).group_by(c.story).having(sa.func.count() > 1)
+    for row in store.items(conn, run.id, c.story.in_(repeated)):
         stories[row.story].append(row)
     marks: dict[int, dict[str, str]] = {}
-    for rows in (rows for rows in stories.values() if len(rows) > 1):
+    for rows in stories.values():
         best = max(rows, key=fitness)
         copy = copy_of(best.item_id, f"Another feed brought it too, as item {best.item_id}.")
         marks |= {row.position: copy for row in rows if row.feed != best.feed}
