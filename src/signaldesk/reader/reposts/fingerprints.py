@@ -6,7 +6,7 @@ Stored fingerprints are compared with new ones, so a change here misses copies o
 import re
 import unicodedata
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from hashlib import blake2b
 from typing import Generic, NamedTuple, TypeVar
@@ -62,16 +62,25 @@ class Index(Generic[K]):
     def __init__(self) -> None:
         self._keys: dict[K, list[int]] = {}
         self._long_shots: float = _LONG_SHOTS
-        self._holders: dict[int, list[K]] = defaultdict(list)
+        self._holders: dict[int, tuple[K, ...] | list[K]] = {}
 
     def add(self, story: K, fingerprint: Fingerprint) -> None:
         self._keys[story] = list(fingerprint.keys)
+        alone = (story,)  # nearly every key has one holder, and a list for each would be most of the memory
         for key in self._keys[story]:
-            self._holders[key].append(story)
+            if key in self._holders:
+                self._listed(key).append(story)
+            else:
+                self._holders[key] = alone
 
     def remove(self, story: K) -> None:
         for key in self._keys.pop(story):
-            self._holders[key].remove(story)
+            self._listed(key).remove(story)
+
+    def _listed(self, key: int) -> list[K]:
+        if not isinstance(holders := self._holders[key], list):
+            holders = self._holders[key] = list(holders)
+        return holders
 
     def candidates(self, fingerprint: Fingerprint) -> Iterator[K]:
         """A few at most, the likeliest first."""

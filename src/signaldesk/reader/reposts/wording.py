@@ -14,7 +14,8 @@ from signaldesk.core.text import CJK, fold, has_cjk, sentences
 
 Words = list[str]
 
-_WORD = re.compile(rf"[{CJK}]|\d+|[^\W\d_{CJK}]+")
+# The first choice is the commonest case of the last, matched faster.
+_WORD = re.compile(rf" ?+([a-z]++(?=[ ,.])|[{CJK}]|\d+|[^\W\d_{CJK}]+)")
 _CJK_RUN = re.compile(f"[{CJK}]+")
 _CHARACTER = 0.6  # a Chinese character, in words
 _LIST_MARK = re.compile(r"^\d+[.。、)](?!\d)")  # dropping an item renumbers the rest

@@ -39,17 +39,20 @@ class _Articles:
 
     def __init__(self, connect: Callable[[], AbstractContextManager[Connection]]) -> None:
         self.connect = connect
-        self.row = lru_cache(64)(self._row)
-        self.copy = lru_cache(64)(self._copy)
+        # Not methods: a cycle would keep the texts until the collector's rare full pass.
+        self.row = lru_cache(64)(partial(_row, connect))
+        self.copy = lru_cache(32)(partial(_copy, self.row))
 
-    def _row(self, run_id: str, position: int) -> Any:
-        with self.connect() as conn:
-            return store.with_texts(conn, run_id, after=position - 1, most=1)[0]
 
-    def _copy(self, run_id: str, position: int) -> Copy:
-        row = self.row(run_id, position)
-        article = Article.model_validate(row.article)
-        return Copy(store.item_of(row), row.feed, row.story, article.text, article.quality_flags)
+def _row(connect: Callable[[], AbstractContextManager[Connection]], run_id: str, position: int) -> Any:
+    with connect() as conn:
+        return store.with_texts(conn, run_id, after=position - 1, most=1)[0]
+
+
+def _copy(read: Callable[[str, int], Any], run_id: str, position: int) -> Copy:
+    row = read(run_id, position)
+    article = Article.model_validate(row.article)
+    return Copy(store.item_of(row), row.feed, row.story, article.text, article.quality_flags)
 
 
 async def set_aside(run: Run) -> None:
@@ -57,7 +60,7 @@ async def set_aside(run: Run) -> None:
     made: dict[int, Fingerprint] = {}
     sizes: dict[int, int] = {}
     partial_texts: set[int] = set()
-    async for rows in run.batches(_IS_ORIGINAL, 200):
+    async for rows in run.batches(_IS_ORIGINAL, 50):
         made |= await asyncio.to_thread(_fingerprints, rows)
         sizes |= {row.position: len(row.article["text"]) for row in rows}
         partial_texts |= {row.position for row in rows if row.article["quality_flags"]["is_truncated"]}
@@ -121,7 +124,9 @@ def _copy_of(run: Run, original: Any) -> dict[str, str]:
 async def rescue(run: Run) -> None:
     """Where the rules would drop a story's fullest copy but not another, that one takes its place and its summary."""
     copies = defaultdict(list)
-    for row in await run.db.read(lambda conn: store.items(conn, run.id, ~_IS_ORIGINAL, store.IS_OURS)):
+    c = run_items.c
+    ours = sa.select(c.position, c.duplicate_of).where(c.run_id == run.id, ~_IS_ORIGINAL, store.IS_OURS)
+    for row in await run.db.read(lambda conn: conn.execute(ours.order_by(c.position)).all()):
         copies[row.duplicate_of].append(row.position)
     copied = sa.select((others := run_items.alias()).c.duplicate_of).where(others.c.run_id == run.id)
     async for rows in run.batches(store.TO_DO["apply_filters"] & run_items.c.item_id.in_(copied), 100):
