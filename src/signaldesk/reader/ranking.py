@@ -1,11 +1,13 @@
 """The one order of payloads and digests, and the words for it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from signaldesk.core.settings import Language
 from signaldesk.core.text import fold
+from signaldesk.reader.events.gist import Rankable
 from signaldesk.reader.events.grouping import group
 from signaldesk.reader.filtering import Criteria
 from signaldesk.reader.models import OpenClawCandidateInput as Candidate
@@ -48,21 +50,24 @@ def appraised(candidate: Candidate, criteria: Criteria, taste: Taste) -> Candida
 
 def in_order(candidates: Sequence[Candidate], language: Language) -> list[Candidate]:
     """Best first, each with its `why` and `same_event_as` brought up to date. Equals keep their order."""
-    unique = list({candidate.item_id: candidate for candidate in candidates}.values())
-    event_of = group(unique)
-    reports: dict[int, list[Candidate]] = {}
-    for event, candidate in zip(event_of, unique, strict=True):
+    unique = {candidate.item_id: candidate for candidate in candidates}
+    return [unique[one.item_id].model_copy(update=found) for one, found in standings(list(unique.values()), language)]
+
+
+def standings(candidates: Sequence[Rankable], language: Language) -> Iterator[tuple[Rankable, dict[str, Any]]]:
+    """As `in_order`, for distinct candidates: each with the fields of its `Standing`."""
+    event_of = group(candidates)
+    reports: dict[int, list[Rankable]] = {}
+    for event, candidate in zip(event_of, candidates, strict=True):
         reports.setdefault(event, []).append(candidate)
     sources = {event: _count_sources(members) for event, members in reports.items()}
     leads: dict[int, str] = {}
-    ordered = []
     for event, one in sorted(
-        zip(event_of, unique, strict=True), key=lambda pair: _merit(pair[1], sources[pair[0]]), reverse=True
+        zip(event_of, candidates, strict=True), key=lambda pair: _merit(pair[1], sources[pair[0]]), reverse=True
     ):
-        update = {"why": _why(one, sources[event], language), "same_event_as": leads.get(event)}
-        ordered.append(one.model_copy(update=update))
+        appraisal = {"interests": one.interests, "affinity": one.affinity, "affinity_terms": one.affinity_terms}
+        yield one, {"why": _why(one, sources[event], language), **appraisal, "same_event_as": leads.get(event)}
         leads.setdefault(event, one.item_id)
-    return ordered
 
 
 def stories(candidates: Sequence[Candidate], language: Language) -> list[Ranked]:
@@ -76,12 +81,12 @@ def stories(candidates: Sequence[Candidate], language: Language) -> list[Ranked]
     return list(found.values())
 
 
-def _count_sources(reports: Iterable[Candidate]) -> int:
+def _count_sources(reports: Iterable[Rankable]) -> int:
     names = (name for one in reports for name in (one.source_name, *(c.source_name for c in one.also_reported_by)))
     return len(set(map(fold, names)))
 
 
-def _merit(one: Candidate, sources: int) -> tuple[float, ...]:
+def _merit(one: Rankable, sources: int) -> tuple[float, ...]:
     """Higher is better. The rules come first, so that nothing learnt can outweigh them."""
     appeal = (
         math.log2(1 + len(one.interests))
@@ -92,7 +97,7 @@ def _merit(one: Candidate, sources: int) -> tuple[float, ...]:
     return one.decision == "keep", one.priority, appeal, one.timestamp
 
 
-def _why(one: Candidate, sources: int, language: Language) -> list[str]:
+def _why(one: Rankable, sources: int, language: Language) -> list[str]:
     def listed(terms: list[str]) -> str:
         return _WORDS["and"][language].join(terms[:_MOST_NAMED])
 

@@ -12,7 +12,7 @@ def terms(text: str) -> list[str]:
     """Stemmed words, and pairs of Chinese characters."""
     found: list[str] = []
     for token in tokens(text):
-        if has_cjk(token):
+        if not token.isascii() and has_cjk(token):
             found += map(add, token, token[1:])
         else:
             found.append(token)

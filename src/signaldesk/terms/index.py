@@ -10,7 +10,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Database
+from signaldesk.core.db import Database, batches
 from signaldesk.core.errors import InputError
 from signaldesk.core.files import to_json, write_atomically
 from signaldesk.core.home import Home
@@ -108,7 +108,8 @@ class Index:
 def _daily_file(conn: Connection, day: str, names: dict[str, str]) -> bytes:
     """`names` holds the spellings that were looked up for other days."""
     (row,) = store.days(conn, day, day)
-    names |= {key: total.term for key, total in store.totals(conn, row.counts.keys() - names.keys()).items()}
+    for keys in batches(list(row.counts.keys() - names.keys())):
+        names |= {key: total.term for key, total in store.totals(conn, keys).items()}
     ranked = sorted(row.counts.items(), key=lambda pair: (-pair[1], pair[0]))
     terms = [{"term": names[key], "count": count} for key, count in ranked]
     return to_json({"schema_version": "1", "date": day, "articles": row.articles, "terms": terms})

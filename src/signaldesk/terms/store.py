@@ -140,8 +140,8 @@ def _count(conn: Connection, vocabulary: Vocabulary, days: Iterable[str]) -> Non
         "first_seen": sa.case((new.first_seen < old.first_seen, new.first_seen), else_=old.first_seen),
         "last_seen": sa.case((new.last_seen > old.last_seen, new.last_seen), else_=old.last_seen),
     }
-    if gains:
-        conn.execute(insert.on_conflict_do_update(index_elements=["key"], set_=added), list(gains.values()))
+    for batch in batches(list(gains.values()), 2000):
+        conn.execute(insert.on_conflict_do_update(index_elements=["key"], set_=added), batch)
 
 
 def _spellings(conn: Connection, vocabulary: Vocabulary, day: str) -> tuple[int, dict[str, list[str]]]:

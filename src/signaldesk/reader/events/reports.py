@@ -1,13 +1,12 @@
 """One candidate's account of an event, and the signs that two alike accounts are of different events."""
 
 import re
-import sys
 from collections import Counter
 from functools import cached_property
 from itertools import chain
 
 from signaldesk.core.text import CJK, fold, word_count
-from signaldesk.reader.models import OpenClawCandidateInput as Candidate
+from signaldesk.reader.events.gist import Rankable
 from signaldesk.reader.reposts import turns
 from signaldesk.reader.wording import terms
 
@@ -29,22 +28,24 @@ _TEMPLATE_SHARE = 0.7
 _LEAST_ECHO = 0.2
 
 
-def is_report(candidate: Candidate) -> bool:
+def is_report(candidate: Rankable) -> bool:
     """A guide or an opinion is read for its own sake. A round-up touches on many events, and would swallow them."""
     title = fold(candidate.title)
     is_news = candidate.category in _NEWS or _RELEASE.search(title)
     return bool(candidate.summary and is_news) and not _ROUND_UP.search(title)
 
 
-class Report:
-    """Most are never compared with another, so the finer points are worked out on demand."""
+def stress_of(candidate: Rankable) -> Counter[str]:
+    """A term counts once, and once more for each of the title, keywords and summary that has it."""
+    parts = [set(terms(text)) for text in (candidate.title, ",".join(candidate.keywords), candidate.summary)]
+    return Counter(chain(set(terms(",".join(candidate.highlights))).union(*parts), *parts))
 
-    def __init__(self, candidate: Candidate) -> None:
-        self.candidate = candidate
-        parts = [set(terms(text)) for text in (candidate.title, ",".join(candidate.keywords), candidate.summary)]
-        everything = set(terms(",".join(candidate.highlights))).union(*parts)
-        # A term counts once, and once more for each of the title, keywords and summary that has it.
-        self.stress = Counter(map(sys.intern, chain(everything, *parts)))
+
+class Report:
+    """Most comparisons end early, so the finer points are worked out on demand."""
+
+    def __init__(self, candidate: Rankable, stress: dict[str, int]) -> None:
+        self.candidate, self.stress = candidate, stress
         self.terms = self.stress.keys()
 
     def may_share_event(self, other: "Report") -> bool:

@@ -1,6 +1,6 @@
 """A run's files. All are written from its rows, so any that are missing can be written again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from signaldesk.core.files import to_json, write_atomically
 from signaldesk.core.home import Home
 from signaldesk.reader.models import ArticleCandidateRecord
 from signaldesk.reader.runs import layout, store, views
+from signaldesk.reader.runs.models import Payload
 from signaldesk.reader.sources.items import raw_entry
 
 _BRIEF_FIELDS = {
@@ -65,31 +66,43 @@ def write_missing(db: Database, home: Home, run_id: str) -> None:
     """Every file that the rows can give and the folder lacks, bar those of `settle`."""
     folder = home.run_folder(run_id)
     present = {path.relative_to(folder).as_posix() for path in folder.glob("*/*.json")}
-
-    def write(name: str, value: object, *, durable: bool = False) -> None:
-        if name not in present:
-            write_atomically(folder / name, to_json(value), durable=durable)
-
     with db.reading() as conn:
         run = store.get(conn, run_id)
         if run.stats is not None and layout.RAW not in present:
             write_atomically(folder / layout.RAW, _raw(conn, run_id))
-        candidates = {}
         if run.payload_at is not None:
-            payload = views.payload(conn, home, run)
-            candidates = {candidate.item_id: candidate for candidate in payload.candidates}
-            kept = [c.model_dump(include=_BRIEF_FIELDS) for c in payload.candidates if c.decision == "keep"]
-            write(layout.PAYLOAD, payload, durable=True)
-            write(layout.BRIEF, {**payload.model_dump(exclude={"candidates", "stats"}), "candidates": kept})
+            head = Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=[])
+            if layout.PAYLOAD not in present:
+                write_atomically(
+                    folder / layout.PAYLOAD, _filled(head, views.best_first(conn, home, run_id)), durable=True
+                )
+            if layout.BRIEF not in present:
+                kept = views.best_first(conn, home, run_id, store.run_items.c.outcome == "keep")
+                brief = ([one.model_dump(include=_BRIEF_FIELDS) for one in batch] for batch in kept)
+                write_atomically(folder / layout.BRIEF, _filled(head.model_dump(exclude={"stats"}), brief))
         extracted = store.count(conn, run_id, store.run_items.c.extracted)
         if not run.debug_artifacts and extracted == sum(name.endswith(".extracted.json") for name in present):
             return
+        copies = views.copies(conn, run_id)
         for row in store.all_with_texts(conn, run_id):
             if row.extracted and layout.extracted(row.position) not in present:
                 write_extracted(home, row, row.article)
             if run.debug_artifacts:
-                for name, value in _debug_files(row, candidates.get(row.item_id)):
-                    write(name, value)
+                candidate = views.candidate(home, row, copies[row.item_id]) if row.rank else None
+                for name, value in _debug_files(row, candidate):
+                    if name not in present:
+                        write_atomically(folder / name, to_json(value))
+
+
+def _filled(head: object, batches: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """The JSON of `head` with these values in its last field, an empty list."""
+    opening, _, closing = to_json(head).rpartition(b"]")
+    yield opening
+    comma = b""
+    for batch in batches:
+        yield comma + to_json([batch]).removeprefix(b"[\n  [").removesuffix(b"\n  ]\n]\n")
+        comma = b","
+    yield (b"\n  ]" if comma else b"]") + closing
 
 
 def _debug_files(row: Any, candidate: Any) -> Iterator[tuple[str, object]]:

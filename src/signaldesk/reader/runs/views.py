@@ -1,12 +1,14 @@
 """A run's status, payload and report, built from its rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.core.db import batches
 from signaldesk.core.home import Home
 from signaldesk.llm import store as llm_store
 from signaldesk.reader import candidates
@@ -23,6 +25,7 @@ from signaldesk.reader.runs.models import (
     Stats,
     Status,
 )
+from signaldesk.reader.runs.store import run_items
 from signaldesk.rules.models import FilterDecisionResult
 
 _RECOVERY: dict[Status, str] = {
@@ -32,6 +35,7 @@ _RECOVERY: dict[Status, str] = {
     "partial": "The payload is final and can be used. Resume, or let the next consuming run finish it.",
 }
 _MOST_OTHER_REPORTS = 20
+_BATCH = 200
 
 
 def status(home: Home, run: Any) -> RunStatus:
@@ -61,20 +65,41 @@ def status(home: Home, run: Any) -> RunStatus:
 
 def payload(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int | None = None) -> Payload:
     """With `most`, only that many candidates from rank `after` + 1 on."""
-    rank = store.run_items.c.rank
-    ranked = store.items(conn, run.id, rank > after if most is None else rank.between(after + 1, after + most))
-    best_first = with_copies(conn, home, run.id, sorted(ranked, key=lambda row: row.rank))
-    return Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=best_first)
+    wanted = run_items.c.rank > after if most is None else run_items.c.rank.between(after + 1, after + most)
+    return Payload(
+        run_id=run.id,
+        date=run.date,
+        stats=run.stats,
+        candidates=[one for batch in best_first(conn, home, run.id, wanted) for one in batch],
+    )
 
 
-def with_copies(conn: Connection, home: Home, run_id: str, rows: Iterable[Any]) -> list[OpenClawCandidateInput]:
-    """The candidate of each of a run's rows."""
-    copies = defaultdict(list)
-    for row in store.items(conn, run_id, store.run_items.c.duplicate_of.is_not(None)):
-        copies[row.duplicate_of].append(
+def best_first(
+    conn: Connection, home: Home, run_id: str, *conditions: sa.ColumnElement[bool]
+) -> Iterator[list[OpenClawCandidateInput]]:
+    """The payload's candidates, a batch at a time."""
+    c, others = run_items.c, copies(conn, run_id)
+    ranked = sa.select(c.position).where(c.run_id == run_id, c.rank.is_not(None), *conditions).order_by(c.rank)
+    for positions in batches(conn.scalars(ranked).all(), _BATCH):
+        rows = sorted(store.items(conn, run_id, c.position.in_(positions)), key=lambda row: row.rank)
+        yield [candidate(home, row, others[row.item_id]) for row in rows]
+
+
+def each_item(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) -> Iterator[Any]:
+    """As `store.items`, but a row is read only when it is wanted."""
+    query = sa.select(run_items).where(run_items.c.run_id == run_id, *conditions).order_by(run_items.c.position)
+    with conn.execute(query) as rows:
+        yield from rows
+
+
+def copies(conn: Connection, run_id: str) -> defaultdict[str, list[OtherReport]]:
+    """By the id of the item that stands for them."""
+    found = defaultdict(list)
+    for row in each_item(conn, run_id, run_items.c.duplicate_of.is_not(None)):
+        found[row.duplicate_of].append(
             OtherReport(item_id=row.item_id, url=row.item["url"], source_name=row.item["source_name"])
         )
-    return [candidate(home, row, copies[row.item_id]) for row in rows]
+    return found
 
 
 def candidate(home: Home, row: Any, copies: list[OtherReport]) -> OpenClawCandidateInput:
@@ -94,8 +119,8 @@ def report(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int 
     """With `most`, only that many of the sources and then the items, from number `after` + 1 on."""
     sources = sorted(store.sources(conn, run.id), key=lambda source: not source["error"])
     end = None if most is None else after + most
-    position = store.run_items.c.position + len(sources)
-    rows = store.items(conn, run.id, position > after if end is None else position.between(after + 1, end))
+    position = run_items.c.position + len(sources)
+    rows = each_item(conn, run.id, position > after if end is None else position.between(after + 1, end))
     missing = {layout.RAW} if run.stats is None else set()
     missing |= {layout.PAYLOAD, layout.BRIEF} if run.payload_at is None else set()
     return Report(
@@ -103,7 +128,7 @@ def report(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int 
         status=run.status,
         error_summary=run.error,
         stats=run.stats or Stats(),
-        usage=llm_store.usage(conn, run.id, cached=store.count(conn, run.id, store.run_items.c.cached)),
+        usage=llm_store.usage(conn, run.id, cached=store.count(conn, run.id, run_items.c.cached)),
         completed_runs=run.completed_runs or [],
         artifacts={
             name: str(home.run_folder(run.id) / file) for name, file in layout.MAIN.items() if file not in missing

@@ -13,7 +13,7 @@ from signaldesk.core import jobs
 from signaldesk.core.db import lock, now
 from signaldesk.core.errors import ServiceError, explain
 from signaldesk.reader import ledger, ranking
-from signaldesk.reader.models import OpenClawCandidateInput, Standing
+from signaldesk.reader.events.gist import Gist
 from signaldesk.reader.reposts import store as fingerprints
 from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.indexing import index_run
@@ -28,23 +28,24 @@ _DELIVERED = ("keep", "review")
 
 async def build_delivery_payload(run: Run) -> None:
     # Ranked beforehand, so that no other writer waits for it.
-    expected = await run.db.read(lambda conn: _delivered(conn, run))
-    ranks = await asyncio.to_thread(_ranks, run, expected)
+    ranks = await asyncio.to_thread(_ranks, run, await run.db.read(lambda conn: _delivered(conn, run)))
     await run.attempt.commit(lambda conn: _finalise(conn, run, ranks), durable=run.inputs.options.mark_read)
     await asyncio.to_thread(artifacts.write_missing, run.db, run.home, run.id)
 
 
-def _delivered(conn: Connection, run: Run) -> dict[int, OpenClawCandidateInput]:
-    rows = store.items(conn, run.id, run_items.c.outcome.in_(_DELIVERED))
-    return dict(zip((row.position for row in rows), views.with_copies(conn, run.home, run.id, rows), strict=True))
+def _delivered(conn: Connection, run: Run) -> dict[int, Gist]:
+    copies, gists = views.copies(conn, run.id), {}
+    for row in views.each_item(conn, run.id, run_items.c.outcome.in_(_DELIVERED)):
+        candidate = views.candidate(run.home, row, copies[row.item_id])
+        gists[row.position] = Gist.of(ranking.appraised(candidate, run.inputs, run.inputs.taste))
+    return gists
 
 
-def _ranks(run: Run, by_position: dict[int, OpenClawCandidateInput]) -> dict[int, dict[str, Any]]:
+def _ranks(run: Run, by_position: dict[int, Gist]) -> dict[int, dict[str, Any]]:
     positions = {one.item_id: position for position, one in by_position.items()}
-    appraised = [ranking.appraised(one, run.inputs, run.inputs.taste) for one in by_position.values()]
     return {
-        positions[one.item_id]: {"rank": rank, "merit": one.model_dump(include=set(Standing.model_fields))}
-        for rank, one in enumerate(ranking.in_order(appraised, run.inputs.language), 1)
+        positions[one.item_id]: {"rank": rank, "merit": standing}
+        for rank, (one, standing) in enumerate(ranking.standings(list(by_position.values()), run.inputs.language), 1)
     }
 
 
