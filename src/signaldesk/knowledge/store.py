@@ -1,8 +1,8 @@
 """Documents and their passages."""
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -13,6 +13,7 @@ from signaldesk.knowledge import index, terms
 from signaldesk.knowledge.models import Document
 
 PASSAGE_SIZE = 1000
+_PORTION = 50_000  # terms, which take about 15 ms to write
 
 documents = sa.Table(
     "documents",
@@ -36,34 +37,46 @@ passages = sa.Table(
 )
 
 _WHOLE = sa.select(passages, *documents.c["kind", "title", "source", "tags", "chat"]).join(documents)
+_EXISTING = sa.select(documents.c.id).where(documents.c.id.in_(sa.bindparam("ids")))
+_LAST = sa.select(sa.func.max(passages.c.id))
 
 
 def id_of(key: str) -> str:
     return fingerprint(key, length=24)
 
 
+class Draft(NamedTuple):
+    row: dict[str, Any]
+    passages: list[tuple[str, str]]  # each text with its terms
+
+
 def put(conn: Connection, given: Iterable[Document]) -> int:
     """Add or replace by key. Returns how many were new or changed."""
     written = 0
-    for batch in batches(list({id_of(document.key): document for document in given}.items())):
+    for batch in batches(list({document.key: document for document in given}.values())):
         lock(conn, "knowledge")
-        found = sa.select(*documents.c["id", "kind", "digest"]).where(documents.c.id.in_([id_ for id_, _ in batch]))
-        known = {id_: (kind, digest) for id_, kind, digest in conn.execute(found)}
-        changed: list[tuple[dict[str, Any], str]] = []
-        for id_, document in batch:
-            # A note stays a note when its folder is added.
-            kind = known[id_][0] if id_ in known and document.kind == "document" else document.kind
-            digest = fingerprint(document.title, document.source, document.tags, document.text)
-            if known.get(id_) != (kind, digest):
-                title, tags = one_line(document.title, 200), one_line(document.tags, 500)
-                source = _storable(document.source)
-                row = {"id": id_, "kind": kind, "title": title, "source": source, "tags": tags, "digest": digest}
-                changed.append(({**row, "chat": document.chat}, document.text))
-        if changed:
-            remove(conn, [row["id"] for row, _ in changed if row["id"] in known])
-            _insert(conn, changed)
-        written += len(changed)
+        write(conn, drafts := draft(conn, batch))
+        written += len(drafts)
     return written
+
+
+def draft(conn: Connection, given: Sequence[Document]) -> list[Draft]:
+    """The slow half of `put`, for those that are new or changed. It only reads, so no writer need wait for it."""
+    by_id = {id_of(document.key): document for document in given}
+    found = sa.select(*documents.c["id", "kind", "digest"]).where(documents.c.id.in_(list(by_id)))
+    known = {id_: (kind, digest) for id_, kind, digest in conn.execute(found)}
+    drafts = []
+    for id_, document in by_id.items():
+        # A note stays a note when its folder is added.
+        kind = known[id_][0] if id_ in known and document.kind == "document" else document.kind
+        digest = fingerprint(document.title, document.source, document.tags, document.text)
+        if known.get(id_) != (kind, digest):
+            title, tags, chat = one_line(document.title, 200), one_line(document.tags, 500), document.chat
+            row = {"id": id_, "kind": kind, "title": title, "source": _storable(document.source), "tags": tags}
+            texts = chunks(printable(document.text), PASSAGE_SIZE) or [""]
+            indexed = terms.of_passages(kind, f"{title} {tags}", texts, chat)
+            drafts.append(Draft({**row, "digest": digest, "chat": chat}, list(zip(texts, indexed, strict=True))))
+    return drafts
 
 
 def _storable(source: str) -> str:
@@ -71,16 +84,32 @@ def _storable(source: str) -> str:
     return source.replace("\0", "").encode(errors="replace").decode()
 
 
-def _insert(conn: Connection, new: list[tuple[dict[str, Any], str]]) -> None:
-    last = conn.scalar(sa.select(sa.func.max(passages.c.id))) or 0
+def portions(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
+    """Each is enough for one transaction, which a chat message may have to wait for."""
+    portion, size = [], 0
+    for one in drafts:
+        portion.append(one)
+        size += sum(its_terms.count(" ") for _, its_terms in one.passages)
+        if size >= _PORTION:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion
+
+
+def write(conn: Connection, drafts: Sequence[Draft]) -> None:
+    if not drafts:
+        return
+    lock(conn, "knowledge")
+    remove(conn, conn.scalars(_EXISTING, {"ids": [one.row["id"] for one in drafts]}).all())
+    last = conn.scalar(_LAST) or 0
     rows, indexed = [], {}
-    for document, text in new:
-        for passage in chunks(printable(text), PASSAGE_SIZE) or [""]:
+    for document, parts in drafts:
+        for text, its_terms in parts:
             last += 1
-            rows.append({"id": last, "document_id": document["id"], "text": passage})
-            heading = f"{document['title']} {document['tags']}"
-            indexed[last] = terms.of_passage(document["kind"], heading, passage, document["chat"])
-    conn.execute(documents.insert(), [document for document, _ in new])
+            rows.append({"id": last, "document_id": document["id"], "text": text})
+            indexed[last] = its_terms
+    conn.execute(documents.insert(), [one.row for one in drafts])
     conn.execute(passages.insert(), rows)
     index.add(conn, indexed)
 
@@ -90,7 +119,7 @@ def remove(conn: Connection, ids: Sequence[str]) -> int:
     for batch in batches(ids):
         lock(conn, "knowledge")
         rows = conn.execute(_WHOLE.where(documents.c.id.in_(batch)))
-        index.remove(conn, {r.id: terms.of_passage(r.kind, f"{r.title} {r.tags}", r.text, r.chat) for r in rows})
+        index.remove(conn, {r.id: terms.of_passages(r.kind, f"{r.title} {r.tags}", [r.text], r.chat)[0] for r in rows})
         conn.execute(passages.delete().where(passages.c.document_id.in_(batch)))
         removed += conn.execute(documents.delete().where(documents.c.id.in_(batch))).rowcount
     return removed

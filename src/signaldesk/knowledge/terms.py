@@ -4,17 +4,21 @@ The index holds these terms, so a change here needs a migration that builds it a
 """
 
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
 from operator import add
 
 import Stemmer
 
-from signaldesk.core.text import CJK, fingerprint, fold, has_cjk
+from signaldesk.core.text import CJK, fingerprint, has_cjk
 from signaldesk.knowledge.models import EVERY_CHAT
 
 _ALPHANUMERIC = rf"[^\W_{CJK}]"
 TOKEN = re.compile(
-    rf"[{CJK}]+"
+    r"[a-z]{1,40}+(?=[ ,.])"  # the commonest case of the last line, matched faster
+    rf"|[{CJK}]+"
     r"|[^\W\d_](?:[+＋]{2}|[#＃])"  # C, C++ and C# differ
     rf"|[a-z]{{2,40}}+(?=\d)"  # GPT4o is GPT-4o
     rf"|{_ALPHANUMERIC}{{1,40}}"
@@ -30,11 +34,19 @@ def tokens(text: str) -> list[str]:
     """Stemmed words and runs of Chinese, in order."""
     for mark in _WIDE_PUNCTUATION:  # without them, most texts need no normalising, which is the slowest step
         text = text.replace(mark, " ")
-    text = fold(_WRAPPED.sub("", text))
+    text = _WRAPPED.sub("", text)
+    if not unicodedata.is_normalized("NFKC", text):  # piece by piece, so that one odd sign does not slow it all
+        text = " ".join([unicodedata.normalize("NFKC", piece) for piece in text.split(" ")])
+    text = text.casefold()
     words = TOKEN.findall(text) + (list(map("".join, _JOINED.findall(text))) if "." in text or "-" in text else [])
+    return [_stem(word) if word[-1] <= "z" else word for word in words]
+
+
+@lru_cache(2**14)
+def _stem(word: str) -> str:
     # A stemmer is cheap to make, and threads may not share one.
-    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
-    return stems
+    stem: str = Stemmer.Stemmer("english", 0).stemWord(word)
+    return stem
 
 
 def _pairs(run: str) -> list[str]:
@@ -44,7 +56,11 @@ def _pairs(run: str) -> list[str]:
 def of_text(text: str) -> list[str]:
     found: list[str] = []
     for token in tokens(text):
-        found += [*token, *_pairs(token)] if has_cjk(token) else [token]
+        if not token.isascii() and has_cjk(token):
+            found += token
+            found += _pairs(token)
+        else:
+            found.append(token)
     return found
 
 
@@ -64,9 +80,14 @@ def prefix(chat: str | None) -> str:
     return f"{fingerprint(chat, length=10)}=" if chat else ""
 
 
-def of_passage(kind: str, heading: str, text: str, chat: str | None) -> str:
-    """What the index is given. It keeps no counts or fields, so marked terms stand in for them."""
-    counts, titled = Counter(of_text(text)), of_text(heading)
-    repeated = [REPEATED + term for term, count in counts.items() if count > 2]
-    found = [KIND + kind, *titled, *(TITLED + term for term in titled), *counts, *repeated]
-    return " ".join([own + term for own in map(prefix, (chat, EVERY_CHAT)) for term in found] if chat else found)
+def of_passages(kind: str, heading: str, texts: Iterable[str], chat: str | None) -> list[str]:
+    """What the index is given for each. It keeps no counts or fields, so marked terms stand in for them."""
+    titled = of_text(heading)
+    common = [KIND + kind, *titled, *(TITLED + term for term in titled)]
+
+    def one(text: str) -> str:
+        counts = Counter(of_text(text))
+        found = [*common, *counts, *[REPEATED + term for term, count in counts.items() if count > 2]]
+        return " ".join([own + term for own in map(prefix, (chat, EVERY_CHAT)) for term in found] if chat else found)
+
+    return [one(text) for text in texts]

@@ -8,7 +8,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
-from signaldesk.reader.runs import store
+from signaldesk.reader.runs import store, views
 from signaldesk.reader.sources.items import article_key
 from signaldesk.terms import configs
 from signaldesk.terms.index import Index
@@ -16,7 +16,7 @@ from signaldesk.terms.store import Keywords
 from signaldesk.terms.vocabulary import Vocabulary
 
 _DELIVERED = store.run_items.c.rank.is_not(None)
-_BATCH = 12  # articles in a transaction, which a chat message may have to wait for
+_BATCH = 50
 
 
 def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary) -> None:
@@ -24,19 +24,23 @@ def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary) -> 
     with suppress(InputError):
         vocabulary = configs.load_vocabulary(home)
     with db.reading() as conn:
-        day, rows = store.get(conn, run_id).date, store.items(conn, run_id, _DELIVERED)
-    keywords = [
-        Keywords(row.item_id, row.item["title"], (row.summarized["summary"] or {}).get("keywords", [])) for row in rows
-    ]
-    Index(db, home, vocabulary).add(day, keywords)
-    for batch in batches(rows, _BATCH):
+        day = store.get(conn, run_id).date
+        keywords = {row.position: _keywords(row) for row in views.each_item(conn, run_id, _DELIVERED)}
+    Index(db, home, vocabulary).add(day, list(keywords.values()))
+    for positions in batches(list(keywords), _BATCH):
         with db.reading() as conn:
-            texts = store.with_texts(conn, run_id, _DELIVERED, after=batch[0].position - 1, most=len(batch))
-        with db.writing() as conn:
-            knowledge.put(conn, map(_document, texts))
+            rows = store.with_texts(conn, run_id, _DELIVERED, after=positions[0] - 1, most=len(positions))
+            drafts = knowledge.draft(conn, [document(row) for row in rows])
+        for batch in knowledge.portions(drafts):
+            with db.writing() as conn:
+                knowledge.write(conn, batch)
 
 
-def _document(row: Any) -> Document:
+def _keywords(row: Any) -> Keywords:
+    return Keywords(row.item_id, row.item["title"], (row.summarized["summary"] or {}).get("keywords", []))
+
+
+def document(row: Any) -> Document:
     """With its summary, so that a question in the user's language finds an article in another."""
     summary = row.summarized["summary"] or {}
     text = "\n\n".join([summary.get("summary", ""), *summary.get("highlights", ()), row.article["text"]])

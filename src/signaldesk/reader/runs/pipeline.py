@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import partial
 
 from sqlalchemy import Connection
@@ -14,6 +15,7 @@ from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import STAGES, Stage
 from signaldesk.reader.runs.stages import reposts
+from signaldesk.reader.runs.stages.ahead import indexing_ahead
 from signaldesk.reader.runs.stages.deliver import build_delivery_payload, write_run_report
 from signaldesk.reader.runs.stages.duplicates import yield_to_others
 from signaldesk.reader.runs.stages.extract import extract_articles
@@ -48,7 +50,8 @@ async def execute(
         await attempt.commit(partial(_enter, run=run, stage=stage))
         if stage == "apply_filters":
             await reposts.rescue(run)
-        await _WORK[stage](run)
+        async with indexing_ahead(run) if stage == "generate_summaries" else nullcontext():
+            await _WORK[stage](run)
         if stage == "fetch_feed":  # the raw file is most wanted when a later stage fails
             await asyncio.to_thread(artifacts.write_missing, run.db, home, run.id)
     await attempt.commit(lambda conn: store.enter_stage(conn, run.id, None))
