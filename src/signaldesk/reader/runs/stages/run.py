@@ -1,7 +1,7 @@
 """What a stage has to work with."""
 
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -28,6 +28,8 @@ class Run:
     providers: Providers
     # Told the id of each run that has consumed its items, at least once.
     on_consumed: Callable[[str], None]
+    # By position, the columns of the items that this attempt judged and indexed while it waited for the model.
+    ahead: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
