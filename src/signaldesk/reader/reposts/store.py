@@ -63,22 +63,23 @@ def upkeep(conn: Connection) -> bool:
     c, k = fingerprints.c, fingerprint_keys.c
     lock(conn, "fingerprints")
 
-    def few(condition: sa.ColumnElement[bool]) -> tuple[list[int], list[dict[str, int]]]:
+    def few(condition: sa.ColumnElement[bool]) -> tuple[list[int], list[tuple[int, int]]]:
         rows = conn.execute(sa.select(c.id, c.fingerprint).where(condition).limit(_AT_A_TIME)).all()
-        keys = [{"key": key, "id": row.id} for row in rows for key in Fingerprint(*row.fingerprint).keys]
+        keys = sorted((key, row.id) for row in rows for key in Fingerprint(*row.fingerprint).keys)
         return [row.id for row in rows], keys
 
     ids, keys = few(c.at < _oldest(conn))
     if ids:
-        of_keys: sa.Executable = fingerprint_keys.delete().where(
-            k.key == sa.bindparam("key"), k.id == sa.bindparam("id")
-        )
         conn.execute(fingerprints.delete().where(c.id.in_(ids)))
-    else:
-        (ids, keys), of_keys = few(c.state == "delivered"), fingerprint_keys.insert()
-        conn.execute(fingerprints.update().where(c.id.in_(ids)).values(state="indexed"))
-    if keys:
-        conn.execute(of_keys, keys)
+        if keys:
+            of_key = fingerprint_keys.delete().where(k.key == sa.bindparam("key"), k.id == sa.bindparam("id"))
+            conn.execute(of_key, [{"key": key, "id": id_} for key, id_ in keys])
+        return True
+    ids, keys = few(c.state == "delivered")
+    conn.execute(fingerprints.update().where(c.id.in_(ids)).values(state="indexed"))
+    if keys:  # spelt out, since binding so many numbers costs several times what storing them does
+        values = ",".join(f"({key:d},{id_:d})" for key, id_ in keys)
+        conn.exec_driver_sql(f"INSERT INTO fingerprint_keys (key, id) VALUES {values}")
     return bool(ids)
 
 

@@ -1,6 +1,6 @@
 """A run's files. All are written from its rows, so any that are missing can be written again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -67,16 +67,8 @@ def write_missing(db: Database, home: Home, run_id: str) -> None:
         run = store.get(conn, run_id)
         if run.stats is not None and layout.RAW not in present:
             write_atomically(folder / layout.RAW, _raw(conn, run_id))
-        if run.payload_at is not None:
-            head = Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=[])
-            if layout.PAYLOAD not in present:
-                write_atomically(
-                    folder / layout.PAYLOAD, _filled(head, views.best_first(conn, home, run_id)), durable=True
-                )
-            if layout.BRIEF not in present:
-                kept = views.best_first(conn, home, run_id, store.run_items.c.outcome == "keep")
-                brief = ([one.model_dump(include=_BRIEF_FIELDS) for one in batch] for batch in kept)
-                write_atomically(folder / layout.BRIEF, _filled(head.model_dump(exclude={"stats"}), brief))
+        if run.payload_at is not None and not {layout.PAYLOAD, layout.BRIEF} <= present:
+            _write_payload(conn, home, run, present)
         extracted = store.count(conn, run_id, store.run_items.c.extracted)
         if not run.debug_artifacts and extracted == sum(name.endswith(".extracted.json") for name in present):
             return
@@ -91,15 +83,32 @@ def write_missing(db: Database, home: Home, run_id: str) -> None:
                         write_atomically(folder / name, to_json(value))
 
 
-def _filled(head: object, batches: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """The JSON of `head` with these values in its last field, an empty list."""
+def _write_payload(conn: Connection, home: Home, run: Any, present: set[str]) -> None:
+    """And the brief. Thousands of candidates take far less memory as JSON than as models."""
+    whole, brief = [], []
+    for batch in views.best_first(conn, home, run.id):
+        whole.append(_members(batch))
+        if kept := [one.model_dump(include=_BRIEF_FIELDS) for one in batch if one.decision == "keep"]:
+            brief.append(_members(kept))
+    folder, head = home.run_folder(run.id), Payload(run_id=run.id, date=run.date, stats=run.stats, candidates=[])
+    if layout.PAYLOAD not in present:
+        write_atomically(folder / layout.PAYLOAD, _filled(head, whole), durable=True)
+    if layout.BRIEF not in present:
+        write_atomically(folder / layout.BRIEF, _filled(head.model_dump(exclude={"stats"}), brief))
+
+
+def _members(values: Sequence[object]) -> bytes:
+    """Indented as in a list within an object."""
+    return to_json([values]).removeprefix(b"[\n  [").removesuffix(b"\n  ]\n]\n")
+
+
+def _filled(head: object, members: list[bytes]) -> Iterator[bytes]:
+    """The JSON of `head`, whose last field is an empty list, with these in that list."""
     opening, _, closing = to_json(head).rpartition(b"]")
     yield opening
-    comma = b""
-    for batch in batches:
-        yield comma + to_json([batch]).removeprefix(b"[\n  [").removesuffix(b"\n  ]\n]\n")
-        comma = b","
-    yield (b"\n  ]" if comma else b"]") + closing
+    for number, part in enumerate(members):
+        yield b"," + part if number else part
+    yield (b"\n  ]" if members else b"]") + closing
 
 
 def _debug_files(row: Any, candidate: Any) -> Iterator[tuple[str, object]]:

@@ -1,5 +1,6 @@
 """A payload's articles go into the keyword index and into search. Doing it again changes nothing."""
 
+from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
@@ -19,17 +20,20 @@ _DELIVERED = store.run_items.c.rank.is_not(None)
 _BATCH = 50
 
 
-def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary) -> None:
-    """Counts follow the aliases as they are now. `vocabulary` serves only if their file is broken at this moment."""
+def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary, searchable: Container[int] = ()) -> None:
+    """Counts follow the aliases as they are now. `vocabulary` serves only if their file is broken at this moment.
+
+    The items at the `searchable` positions are in search already.
+    """
     with suppress(InputError):
         vocabulary = configs.load_vocabulary(home)
     with db.reading() as conn:
         day = store.get(conn, run_id).date
         keywords = {row.position: _keywords(row) for row in views.each_item(conn, run_id, _DELIVERED)}
     Index(db, home, vocabulary).add(day, list(keywords.values()))
-    for positions in batches(list(keywords), _BATCH):
+    for positions in batches([at for at in keywords if at not in searchable], _BATCH):
         with db.reading() as conn:
-            rows = store.with_texts(conn, run_id, _DELIVERED, after=positions[0] - 1, most=len(positions))
+            rows = store.with_texts(conn, run_id, store.run_items.c.position.in_(positions), most=_BATCH)
             drafts = knowledge.draft(conn, [document(row) for row in rows])
         for batch in knowledge.portions(drafts):
             with db.writing() as conn:

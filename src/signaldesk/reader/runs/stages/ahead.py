@@ -1,10 +1,11 @@
-"""Indexing for search takes longer than all else after the last model call, so it is done while the model thinks."""
+"""Judging and indexing are done while the model thinks: after its last call, no number of workers shortens them."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -12,7 +13,7 @@ from sqlalchemy import Connection
 from signaldesk.core.db import batches
 from signaldesk.knowledge import store as knowledge
 from signaldesk.reader.runs import indexing, store
-from signaldesk.reader.runs.stages.filter import verdict_on
+from signaldesk.reader.runs.stages.filter import decide
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
 
@@ -22,7 +23,7 @@ _BATCH = 16
 
 @asynccontextmanager
 async def indexing_ahead(run: Run) -> AsyncIterator[None]:
-    """What it leaves undone, or fails at, the run's last stage does or reports."""
+    """What it leaves undone, or fails at, the later stages do or report."""
     task = asyncio.create_task(_follow(run))
     try:
         yield
@@ -32,17 +33,20 @@ async def indexing_ahead(run: Run) -> AsyncIterator[None]:
 
 
 async def _follow(run: Run) -> None:
-    c, done = run_items.c, set[int]()
+    c, alike = run_items.c, dict[str, dict[str, Any]]()
     summarised = sa.select(c.position).where(c.run_id == run.id, c.duplicate_of.is_(None), c.summarized.is_not(None))
     while True:
-        await _lull(_POLL + len(done) / 10_000)  # each look costs more as the run goes on
-        new = sorted(await run.db.read(lambda conn: set(conn.scalars(summarised))) - done)
+        await _lull(_POLL + len(run.ahead) / 10_000)  # each look costs more as the run goes on
+        new = sorted(await run.db.read(lambda conn: set(conn.scalars(summarised))) - run.ahead.keys())
         for batch in batches(new, _BATCH):
             await _lull(_LULL)
-            drafts = await run.db.read(partial(_drafts, run=run, which=c.position.in_(batch)))
+            decided, drafts = await run.db.read(partial(_prepare, run=run, which=c.position.in_(batch)))
             for portion in knowledge.portions(drafts):
                 await run.attempt.commit(partial(knowledge.write, drafts=portion))
-        done.update(new)
+            # Most verdicts are alike, and one of each is kept.
+            run.ahead.update(
+                {at: alike.setdefault(one["verdict"].model_dump_json(), one) for at, one in decided.items()}
+            )
 
 
 async def _lull(seconds: float) -> None:
@@ -54,6 +58,8 @@ async def _lull(seconds: float) -> None:
             return
 
 
-def _drafts(conn: Connection, run: Run, which: sa.ColumnElement[bool]) -> list[knowledge.Draft]:
+def _prepare(conn: Connection, run: Run, which: sa.ColumnElement[bool]) -> tuple[dict[int, Any], list[knowledge.Draft]]:
     rows = store.with_texts(conn, run.id, which)
-    return knowledge.draft(conn, [indexing.document(row) for row in rows if verdict_on(run, row).decision != "drop"])
+    decided = {row.position: decide(run, row) for row in rows}
+    wanted = [indexing.document(row) for row in rows if decided[row.position]["outcome"] != "drop"]
+    return decided, knowledge.draft(conn, wanted)

@@ -102,7 +102,8 @@ async def write_run_report(run: Run) -> None:
 
 async def _index(run: Run, run_id: str) -> None:
     try:
-        await asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary)
+        searchable = run.ahead if run_id == run.id else ()
+        await asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary, searchable)
         if run.inputs.options.mark_read:
             await asyncio.to_thread(run.on_consumed, run_id)
             while await run.db.write(fingerprints.upkeep):

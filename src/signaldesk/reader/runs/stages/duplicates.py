@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.core.db import lock
+from signaldesk.core.db import batches, lock
 from signaldesk.reader.filtering import drops_unread
 from signaldesk.reader.ledger import ledger
 from signaldesk.reader.models import Item
@@ -29,9 +29,10 @@ def within_run(conn: Connection, run: Run, sizes: Mapping[str, int]) -> None:
         return not muted, sizes[row.item_id], -row.position
 
     c, stories = run_items.c, defaultdict(list)
-    repeated = sa.select(c.story).where(c.run_id == run.id).group_by(c.story).having(sa.func.count() > 1)
-    for row in store.items(conn, run.id, c.story.in_(repeated)):
-        stories[row.story].append(row)
+    repeated = sa.select(c.story).where(c.run_id == run.id).group_by(c.story).having(sa.func.count(c.story) > 1)
+    for batch in batches(conn.scalars(repeated).all()):
+        for row in store.items(conn, run.id, c.story.in_(batch)):
+            stories[row.story].append(row)
     marks: dict[int, dict[str, str]] = {}
     for rows in stories.values():
         best = max(rows, key=fitness)

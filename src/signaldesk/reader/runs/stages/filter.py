@@ -3,27 +3,30 @@
 from functools import partial
 from typing import Any
 
+import sqlalchemy as sa
+
+from signaldesk.core.db import batches
 from signaldesk.reader import candidates
 from signaldesk.reader.filtering import judge
 from signaldesk.reader.models import Article, Summarized
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages.run import Run
-from signaldesk.rules.models import FilterDecisionResult
 
 
 async def apply_filters(run: Run) -> None:
+    c = store.run_items.c
+    left = sa.select(c.position).where(c.run_id == run.id, store.TO_DO["apply_filters"]).order_by(c.position)
+    known = [at for at in await run.db.read(lambda conn: conn.scalars(left).all()) if at in run.ahead]
+    for batch in batches(known, 200):
+        await run.attempt.commit(partial(store.advance, run_id=run.id, by_position={at: run.ahead[at] for at in batch}))
     async for rows in run.to_do("apply_filters", 50):
-        decided = {row.position: _decide(run, row) for row in rows}
+        decided = {row.position: decide(run, row) for row in rows}
         await run.attempt.commit(partial(store.advance, run_id=run.id, by_position=decided))
 
 
-def verdict_on(run: Run, row: Any) -> FilterDecisionResult:
-    article, result = Article.model_validate(row.article), Summarized.model_validate(row.summarized)
-    return judge(run.inputs, store.item_of(row), article, result)
-
-
-def _decide(run: Run, row: Any) -> dict[str, Any]:
-    verdict = verdict_on(run, row)
+def decide(run: Run, row: Any) -> dict[str, Any]:
+    item, result = store.item_of(row), Summarized.model_validate(row.summarized)
+    verdict = judge(run.inputs, item, Article.model_validate(row.article), result)
     return {
         "verdict": verdict,
         "outcome": verdict.decision,

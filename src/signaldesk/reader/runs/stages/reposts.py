@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import batches
+from signaldesk.core.tasks import for_each
 from signaldesk.reader.filtering import judge, needs_summary
 from signaldesk.reader.ledger import ledger
 from signaldesk.reader.models import Article, Summarized
@@ -60,10 +61,13 @@ async def set_aside(run: Run) -> None:
     made: dict[int, Fingerprint] = {}
     sizes: dict[int, int] = {}
     partial_texts: set[int] = set()
-    async for rows in run.batches(_IS_ORIGINAL, 50):
-        made |= await asyncio.to_thread(_fingerprints, rows)
-        sizes |= {row.position: len(row.article["text"]) for row in rows}
-        partial_texts |= {row.position for row in rows if row.article["quality_flags"]["is_truncated"]}
+
+    async def take(rows: list[Any]) -> None:
+        made.update(await asyncio.to_thread(_fingerprints, rows))
+        sizes.update({row.position: len(row.article["text"]) for row in rows})
+        partial_texts.update(row.position for row in rows if row.article["quality_flags"]["is_truncated"])
+
+    await for_each(run.batches(_IS_ORIGINAL, 50), take, at_once=1)  # the next batch is read meanwhile
     longest_first = {position: made[position] for position in sorted(made, key=lambda at: -sizes[at])}
     marks = await asyncio.to_thread(_find, run, longest_first)
 
@@ -128,9 +132,10 @@ async def rescue(run: Run) -> None:
     ours = sa.select(c.position, c.duplicate_of).where(c.run_id == run.id, ~_IS_ORIGINAL, store.IS_OURS)
     for row in await run.db.read(lambda conn: conn.execute(ours.order_by(c.position)).all()):
         copies[row.duplicate_of].append(row.position)
-    copied = sa.select((others := run_items.alias()).c.duplicate_of).where(others.c.run_id == run.id)
-    async for rows in run.batches(store.TO_DO["apply_filters"] & run_items.c.item_id.in_(copied), 100):
-        await run.attempt.commit(partial(_rescue, run=run, stories=[(row, copies[row.item_id]) for row in rows]))
+    # Not a subquery: PostgreSQL, with no statistics of a new run's rows, would repeat it for each.
+    for originals in batches(list(copies), 100):
+        async for rows in run.batches(store.TO_DO["apply_filters"] & c.item_id.in_(originals), 50):
+            await run.attempt.commit(partial(_rescue, run=run, stories=[(row, copies[row.item_id]) for row in rows]))
 
 
 def _rescue(conn: Connection, run: Run, stories: list[tuple[Any, list[int]]]) -> None:
