@@ -63,24 +63,24 @@ def upkeep(conn: Connection) -> bool:
     c, k = fingerprints.c, fingerprint_keys.c
     lock(conn, "fingerprints")
 
-    def few(condition: sa.ColumnElement[bool]) -> tuple[list[int], list[tuple[int, int]]]:
-        rows = conn.execute(sa.select(c.id, c.fingerprint).where(condition).limit(_AT_A_TIME)).all()
-        keys = sorted((key, row.id) for row in rows for key in Fingerprint(*row.fingerprint).keys)
-        return [row.id for row in rows], keys
+    def few(condition: sa.ColumnElement[bool]) -> dict[int, set[int]]:
+        rows = conn.execute(sa.select(c.id, c.fingerprint).where(condition).limit(_AT_A_TIME))
+        return {row.id: Fingerprint(*row.fingerprint).keys for row in rows}
 
-    ids, keys = few(c.at < _oldest(conn))
-    if ids:
-        conn.execute(fingerprints.delete().where(c.id.in_(ids)))
-        if keys:
-            of_key = fingerprint_keys.delete().where(k.key == sa.bindparam("key"), k.id == sa.bindparam("id"))
-            conn.execute(of_key, [{"key": key, "id": id_} for key, id_ in keys])
+    if old := few(c.at < _oldest(conn)):
+        conn.execute(fingerprints.delete().where(c.id.in_(old)))
+        if keys := [{"key": key, "id": id_} for id_ in old for key in old[id_]]:
+            conn.execute(
+                fingerprint_keys.delete().where(k.key == sa.bindparam("key"), k.id == sa.bindparam("id")), keys
+            )
         return True
-    ids, keys = few(c.state == "delivered")
-    conn.execute(fingerprints.update().where(c.id.in_(ids)).values(state="indexed"))
-    if keys:  # spelt out, since binding so many numbers costs several times what storing them does
-        values = ",".join(f"({key:d},{id_:d})" for key, id_ in keys)
-        conn.exec_driver_sql(f"INSERT INTO fingerprint_keys (key, id) VALUES {values}")
-    return bool(ids)
+    if new := few(c.state == "delivered"):
+        conn.execute(fingerprints.update().where(c.id.in_(new)).values(state="indexed"))
+        # As a list, since binding so many numbers costs several times what storing them does.
+        each = "json_each(:keys)" if conn.dialect.name == "sqlite" else "json_array_elements_text(CAST(:keys AS json))"
+        insert = sa.text(f"INSERT INTO fingerprint_keys (key, id) SELECT CAST(value AS bigint), :id FROM {each}")
+        conn.execute(insert, [{"id": id_, "keys": str(list(new[id_]))} for id_ in new])
+    return bool(new)
 
 
 def recall(conn: Connection, like: Iterable[Fingerprint], run_id: str, *, since: float = 0) -> Index[Place]:
