@@ -73,6 +73,17 @@ def test_debug_artifacts(desk, freshrss):
     }
 
 
+@pytest.mark.parametrize("count", [0, 5])
+def test_a_payload_written_in_batches_is_the_whole_payload(desk, freshrss, model, monkeypatch, count):
+    monkeypatch.setattr("signaldesk.reader.runs.views._BATCH", 2)
+    freshrss.fill(count)
+    run_id = desk.consume().status.run_id
+    payload, folder = desk.app.runs.payload(run_id), desk.home.run_folder(run_id) / "candidates"
+    assert [one.rank for one in payload.candidates] == list(range(1, count + 1))
+    assert (folder / "openclaw-delivery-payload.json").read_text("utf-8") == payload.model_dump_json(indent=2) + "\n"
+    assert len(json.loads((folder / "digest-brief.json").read_bytes())["candidates"]) == count
+
+
 def test_two_runs_at_once_share_the_items_and_the_bill(desk, server, model, site):
     titles = [*server.fill(20), "x", "y"]
     desk.subscribe(site.serve("/feed", rss("x", "y")))

@@ -30,6 +30,14 @@ def test_a_backlog_is_shared_among_feeds_without_being_downloaded(desk, server):
     assert server.contents_sent == 3
 
 
+def test_items_that_outgrow_memory_come_back_whole(desk, freshrss, site, monkeypatch):
+    monkeypatch.setattr("signaldesk.reader.sources.spool._IN_MEMORY", 100)
+    titles = freshrss.fill(3)
+    desk.subscribe(site.serve("/x", rss("x")), site.serve("/y", rss("y")))
+    assert sorted(desk.consume().titles) == [*titles, "x", "y"]
+    assert [hit.title for hit in desk.search("a001")] == ["a001"]
+
+
 def test_folder_and_since(desk, server):
     server.add("old", feed=1, folder="Dev/Ops", published=1_600_000_000)
     server.add("new", feed=1, published=1_780_000_000)

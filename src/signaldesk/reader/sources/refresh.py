@@ -24,6 +24,7 @@ from signaldesk.core.files import read_bytes
 from signaldesk.reader.sources import opml, store
 from signaldesk.reader.sources.feed_formats import NotAFeed, parse_feed
 from signaldesk.reader.sources.models import FeedAddress, SourceReport
+from signaldesk.reader.sources.spool import Spool
 
 _FIRST_WAIT = 600
 _LONGEST_WAIT = 20 * 3600  # under a day, so that a daily run tries every feed
@@ -58,7 +59,8 @@ class Refresher:
     db: Database
     fetcher: Fetcher
     zone: tzinfo
-    # A parsed feed is several times its size, and parsing more at once is no faster.
+    # Feeds arrive faster than they are parsed, and parsing more at once is no faster.
+    _bodies: Spool[bytes] = field(default_factory=Spool)
     _parsing: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     _feeds_at: Counter[str] = field(default_factory=Counter)
     # By feed, the validators to store. They are written together, since losing them costs only a download.
@@ -115,8 +117,10 @@ class Refresher:
                 listed += children
                 return None
             else:
+                self._bodies[feed.id], url = response.body, response.url
+                del response
                 async with self._parsing:
-                    document = await asyncio.to_thread(parse_feed, response.body, response.url)
+                    document = await asyncio.to_thread(parse_feed, self._bodies[feed.id], url)
                     prepared = await asyncio.to_thread(store.prepare, document, fresh, self.zone)
                     await self.db.write(lambda conn: store.save(conn, feed.id, prepared))
                 report.name = address.title or feed.title or document.title or report.name

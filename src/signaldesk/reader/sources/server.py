@@ -29,7 +29,7 @@ class Offer:
     """The server's items that a run may choose from."""
 
     waiting: list[Waiting] = field(default_factory=list)
-    items: Spool = field(default_factory=Spool)
+    items: Spool[Fetched] = field(default_factory=Spool)
     not_fetched: int = 0
     unreadable: int = 0
 
@@ -70,7 +70,7 @@ class Server:
                 entry = self._read(raw)
                 at = min(entry.item.published_at.timestamp(), now) if entry.item.published_at else now
                 if since is None or at >= since:
-                    offer.items.add(entry)
+                    offer.items[entry.item.item_id] = entry
                 fetched[item_number(raw)] = Waiting(entry.item.item_id, entry.feed, at)
         offer.unreadable = len(wanted) - len(fetched)
         offer.waiting = [fetched[n] for n in wanted if n in fetched and (since is None or fetched[n].at >= since)]
