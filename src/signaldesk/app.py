@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from signaldesk.core import settings
-from signaldesk.core.errors import InputError
+from signaldesk.core.errors import InputError, ServiceError
 from signaldesk.core.home import Home
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from signaldesk.core.db import Database
     from signaldesk.core.hands import Help
     from signaldesk.core.jobs import Attempt, Kind
+    from signaldesk.core.settings import Settings
     from signaldesk.digest.editions.queries import Digest
     from signaldesk.digest.picks.queries import Picks
     from signaldesk.llm.providers import Providers
@@ -85,6 +86,24 @@ class App:
                 self._db = db
             return self._db
 
+    def check_schema(self) -> None:
+        """For a process that stays: raises `NewerSchema` if a newer version has upgraded the database meanwhile."""
+        if self._db:
+            from signaldesk import migrations
+
+            try:
+                with self._db.reading() as conn:
+                    migrations.version(conn)
+            except ServiceError as error:  # an outage is for those to report whom it stops
+                if isinstance(error, migrations.NewerSchema):
+                    raise
+
+    def prune_if_due(self) -> None:
+        if self._db:
+            from signaldesk.storage.daily import prune_if_due
+
+            prune_if_due(self._db, self.home, self.settings)
+
     @cached_property
     def runs(self) -> "Runs":
         from signaldesk.reader.runs.queries import Runs
@@ -128,16 +147,16 @@ class App:
 
         return Kernel(self.db, self.home, self.settings)
 
-    def feishu(self) -> "Feishu | None":
+    def feishu(self, current: "Settings") -> "Feishu | None":
         """The same client for as long as the login stays the same."""
         from signaldesk.chat.feishu import config
 
         with self.db.reading() as conn:
-            if (login := config.load(conn, self.home, self.settings())) is None:
+            if (login := config.load(conn, self.home, current)) is None:
                 return None
         from signaldesk.clients.feishu.api import Feishu
 
-        return self._feishu.setdefault(login, Feishu(login))
+        return self._feishu.get(login) or self._feishu.setdefault(login, Feishu(login))
 
     def sender(self, executor_id: str) -> "Sender":
         from signaldesk.outbox.sender import Sender
@@ -158,7 +177,7 @@ class App:
         if settings.openclaw_hook_token and (gateway := settings.gateway()):
             channels[dispatches.CHANNEL] = dispatches.OpenClawChannel(gateway)
         with suppress(InputError):  # the bot's status says so, and other channels go on
-            if feishu := self.feishu():
+            if feishu := self.feishu(settings):
                 channels[outgoing.CHANNEL] = FeishuChannel(feishu)
         return channels
 
@@ -206,8 +225,9 @@ class App:
 
     def _start_log(self) -> None:
         if self._log is None:
-            self._log = logging.FileHandler(self.home.log, encoding="utf-8", delay=True)
-            self._log.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
+            from signaldesk.core.logfile import LogFile
+
+            self._log = LogFile(self.home)
             logger = logging.getLogger("signaldesk")
             logger.addHandler(self._log)
             logger.setLevel(logging.INFO)

@@ -75,6 +75,14 @@ class Home:
         return self.root / "locks"
 
     @property
+    def last_pruned(self) -> Path:
+        return self.locks / "last-pruned"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
     def log(self) -> Path:
         return self.root / "logs" / "signaldesk.log"
 
@@ -129,6 +137,11 @@ class Home:
     @property
     def config_journal(self) -> Path:
         return self.root / "configs" / ".journal"
+
+    @property
+    def config_lock(self) -> Path:
+        """Beside the journal, or nodes that share `configs/` could undo each other's edits under way."""
+        return self.root / "configs" / ".lock"
 
     @property
     def term_index(self) -> Path:

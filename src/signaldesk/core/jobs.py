@@ -151,6 +151,10 @@ def is_active(conn: Connection, job_id: str) -> bool:
     return conn.scalar(sa.select(jobs.c.state).where(jobs.c.id == job_id)) in ACTIVE
 
 
+def inputs_of(conn: Connection, job_id: str) -> Any:
+    return conn.execute(sa.select(jobs.c.inputs).where(jobs.c.id == job_id)).scalar_one()
+
+
 def open_to(conn: Connection, pool: str | None) -> list[Any]:
     """The jobs that wait for a worker or for help, oldest first, in `pool` or with none given in any."""
     return [job for job in conn.execute(_OPEN) if pool in (None, job.pool)]

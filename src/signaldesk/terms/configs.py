@@ -166,7 +166,7 @@ def editing(home: Home) -> Iterator[None]:
     from filelock import FileLock
 
     home.create()
-    with FileLock(home.locks / "configs"):
+    with FileLock(home.config_lock):
         journal.undo(home.config_journal)
         yield
 

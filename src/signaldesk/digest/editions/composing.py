@@ -1,6 +1,5 @@
 """From runs to an edition."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +7,12 @@ from datetime import datetime, tzinfo
 from itertools import count
 from typing import Any
 
-import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from signaldesk.clients.addresses import without_addresses
 from signaldesk.core.db import now
 from signaldesk.core.home import Home
-from signaldesk.core.jobs import jobs
+from signaldesk.core.jobs import inputs_of
 from signaldesk.core.settings import Settings
 from signaldesk.core.text import one_line
 from signaldesk.digest.config import Config
@@ -31,7 +30,6 @@ from signaldesk.terms.rising import rising
 # A home may hold months of runs from before its first edition, and an agent has delivered those.
 _FIRST_REACH = 3 * 86_400
 _MOST_COVERAGE = 20
-_ADDRESS = re.compile(r"""(?i)\b(?:https?|file)://(?:[^\s/?#]*@)?([^\s/?#;'"]*)(?:\S*[^\s.,:;)'"])?""")
 _DELIVERED = runs.run_items.c.rank.is_not(None)
 
 
@@ -104,17 +102,12 @@ def waiting_runs(conn: Connection) -> tuple[list[Any], list[Any]]:
     return [run for run in waiting if run.payload_at >= start], [run for run in waiting if run.payload_at < start]
 
 
-def without_addresses(text: str) -> str:
-    """Only their hosts. Any part of a private feed's address may be its key, and a feed with no title goes by it."""
-    return _ADDRESS.sub(lambda found: found[1] or found[0].rpartition("/")[2], text)
-
-
 def _copies(conn: Connection, taken: Sequence[Any]) -> defaultdict[str, list[Coverage]]:
     """By the item that stands for them, which may be of an earlier run. A source that the rules mute is not named."""
     found = defaultdict[str, dict[str, Coverage]](dict)
     for run in taken:
         if rows := runs.items(conn, run.id, runs.run_items.c.duplicate_of != runs.run_items.c.item_id):
-            criteria = Criteria.model_validate(conn.scalar(sa.select(jobs.c.inputs).filter_by(id=run.id)))
+            criteria = Criteria.model_validate(inputs_of(conn, run.id))
             for row in (row for row in rows if not drops_unread(criteria, Item.model_validate(row.item))):
                 found[row.duplicate_of][row.item_id] = _coverage(row.item)
     return defaultdict(list, {original: list(copies.values()) for original, copies in found.items()})
