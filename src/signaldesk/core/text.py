@@ -15,8 +15,9 @@ _WORD = re.compile(r"\w+")
 # PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and terminals obey escape codes.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff\u202a-\u202e]")
 _SENTENCE_END = re.compile(
+    r"""(?<=[。！？”’」』）.!?")])(?:"""  # what every choice needs, tested once
     r"""(?<=[。！？])(?![”’」』）。！？])|(?<=[。！？][”’」』）])"""
-    r"""|(?:(?<=[.!?])|(?<=[.!?]["”’)]))(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)\s+(?=[^a-z])"""
+    r"""|(?:(?<=[.!?])|(?<=[.!?]["”’)]))(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)\s+(?=[^a-z]))"""
 )
 _BREAKS = [re.compile(kind) for kind in (r"\n\n", r"\n", r"[。！？][”’」』）]?|[.!?]\s", r"[，；、,;\s]")]
 _HYPHENS = str.maketrans("‐‒–—−", "-----", "\xad")
