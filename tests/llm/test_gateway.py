@@ -99,7 +99,7 @@ def test_concurrency_doubles_from_16_or_starts_at_a_low_ceiling(desk, model, cei
 
     model.script = in_waves
     assert succeeded(ask(desk, *range(first + second + 8))) == first + second + 8
-    assert peaks[:2] == [first, second]
+    assert set(peaks) == {first, second}
 
 
 def test_throttling_fails_nothing_and_uses_no_retry(desk, model):

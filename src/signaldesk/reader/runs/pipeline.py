@@ -16,6 +16,7 @@ from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.inputs import RunInputs
 from signaldesk.reader.runs.models import STAGES, Stage
 from signaldesk.reader.runs.stages import reposts, sharing
+from signaldesk.reader.runs.stages.ahead import indexing_ahead
 from signaldesk.reader.runs.stages.deliver import build_delivery_payload, write_run_report
 from signaldesk.reader.runs.stages.duplicates import yield_to_others
 from signaldesk.reader.runs.stages.extract import extract_articles
@@ -51,7 +52,11 @@ async def execute(
         await attempt.commit(partial(_enter, run=run, stage=stage))
         if stage == "apply_filters":
             await reposts.rescue(run)
-        await to_the_end(_WORK[stage](run), *([_write_files(run)] if stage == "generate_summaries" else []))
+        if stage == "generate_summaries":
+            async with indexing_ahead(run):
+                await to_the_end(_WORK[stage](run), _write_files(run))
+        else:
+            await _WORK[stage](run)
     await attempt.commit(lambda conn: store.enter_stage(conn, run.id, None))
 
 
