@@ -33,7 +33,7 @@ def test_the_manual_states_the_limits_of_the_code():
         "Feeds and folders": of("reader.sources.opml", "MAX_OUTLINES"),
         "A title": of("reader.models", "MAX_TITLE", "MAX_NAME", "MAX_URL"),
         "Redirects": of("clients.fetcher", "_MAX_REDIRECTS"),
-        "Fetches": of("clients.fetcher", "_IN_TOTAL", "_PER_HOST"),
+        "Fetches": [*of("clients.fetcher", "_IN_TOTAL"), *of("clients.hosts", "USUAL", "_WIDEST")],
         "An answer from FreshRSS": of("clients.greader", "_MAX_ANSWER_BYTES"),
         "Items in a FreshRSS": of("clients.greader", "_MOST_IDS"),
         "Items in a run": maximum(RunOptions, "limit"),

@@ -193,6 +193,11 @@ def _prepare_sqlite(driver: sqlite3.Connection, _: object) -> None:
 def _prepare_postgresql(driver: Any, _: object) -> None:
     # A frozen process that has no lease to lose must not keep its locks either.
     driver.execute("SET idle_in_transaction_session_timeout = '20s'")
+    # The default takes longer over an article than all the rest of storing it.
+    driver.execute(
+        "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+        "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+    )
     driver.commit()
 
 

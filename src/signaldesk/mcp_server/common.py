@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -30,8 +30,16 @@ def tool_errors() -> Iterator[None]:
         raise ToolError(explain(error)) from None
 
 
-async def dispatch(app: App, queue: "Callable[[Placement], str]", wait_seconds: float) -> str:
-    """A tool only queues a job: this process may be killed as soon as it has answered."""
+async def dispatch(
+    app: App,
+    queue: "Callable[[Placement], str]",
+    wait_seconds: float,
+    meanwhile: Callable[[str], Awaitable[None]] | None = None,
+) -> str:
+    """A tool only queues a job: this process may be killed as soon as it has answered.
+
+    `meanwhile` gets the job's id, and may fail or be cut short.
+    """
     deadline = time.monotonic() + wait_seconds
     from signaldesk.worker.dispatch import ensure_worker, in_background, wait_for
 
@@ -41,5 +49,10 @@ async def dispatch(app: App, queue: "Callable[[Placement], str]", wait_seconds: 
         return job_id
 
     job_id = await asyncio.to_thread(hand_over)
-    await wait_for(app, job_id, deadline - time.monotonic())
+    aside = asyncio.gather(*([meanwhile(job_id)] if meanwhile else []), return_exceptions=True)
+    try:
+        await wait_for(app, job_id, deadline - time.monotonic())
+    finally:
+        aside.cancel()
+        await asyncio.wait([aside])
     return job_id

@@ -33,7 +33,7 @@ Cursor = Annotated[str | int | None, Field(description="The previous page's next
 def register(server: MCPServer, app: App) -> None:
     async def status_after(queue: "Callable[[Placement], str]", wait_seconds: float) -> RunStatus:
         with tool_errors():
-            run_id = await dispatch(app, queue, wait_seconds)
+            run_id = await dispatch(app, queue, wait_seconds, lambda run_id: app.runs.copy_ahead(run_id))
             return await asyncio.to_thread(app.runs.status, run_id)
 
     @server.tool(annotations=STARTS)

@@ -9,6 +9,8 @@ from collections.abc import Collection
 
 from signaldesk.app import App
 from signaldesk.core import executors, jobs
+from signaldesk.core.db import OUTAGE_SECONDS, DatabaseAway, patiently
+from signaldesk.core.errors import ServiceError
 from signaldesk.core.settings import environment_id
 from signaldesk.outbox import store as outbox
 
@@ -57,13 +59,20 @@ def _detach(app: App, log: int) -> None:
 
 async def wait_for(app: App, job_id: str, seconds: float) -> None:
     """Until the job has ended, or for `seconds` at most."""
-    deadline = time.monotonic() + seconds
-    reaped_at = time.monotonic()
-    while time.monotonic() < deadline and await app.db.read(lambda conn: jobs.is_active(conn, job_id)):
-        await asyncio.sleep(_POLL_SECONDS)
+    deadline, reaped_at = time.monotonic() + seconds, time.monotonic()
+
+    async def goes_on() -> bool:
+        nonlocal reaped_at
         if time.monotonic() - reaped_at > _REAP_SECONDS:
             await asyncio.to_thread(executors.reap, app.db, app.home)
             reaped_at = time.monotonic()
+        return await app.db.read(lambda conn: jobs.is_active(conn, job_id))
+
+    try:
+        while (left := deadline - time.monotonic()) > 0 and await patiently(goes_on, min(left, OUTAGE_SECONDS)):
+            await asyncio.sleep(_POLL_SECONDS)
+    except DatabaseAway as error:
+        raise ServiceError(f"{error} Then look at {job_id}, which is stored, instead of starting anew.") from None
 
 
 async def wait_for_sends(app: App, ids: Collection[int], seconds: float) -> None:

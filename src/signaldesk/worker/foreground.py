@@ -22,17 +22,16 @@ def run_job(
 
     async def work(executor: Executor, job_id: str) -> None:
         async with watch(job_id):
-            await executor.run(job_id)
+            try:
+                await executor.run(job_id)
+            except ServiceError as error:  # not even its failure could be stored
+                advice = f"What {job_id} had done is kept: resume it, instead of starting anew."
+                raise ServiceError(f"{error} {advice}") from None
             await wait_for(app, job_id, float("inf"))  # another process may be running it
 
     with Executor(app) as executor:
         job_id = place(executor.placement)
-        try:
-            run_until_stopped(work(executor, job_id))
-        except ServiceError as error:  # not even its failure could be stored
-            raise ServiceError(
-                f"{error} What {job_id} had done is kept: resume it, instead of starting anew."
-            ) from None
+        run_until_stopped(work(executor, job_id))
     return job_id
 
 

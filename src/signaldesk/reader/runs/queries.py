@@ -1,5 +1,6 @@
 """Use cases that look at runs, or change only their state."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -13,6 +14,8 @@ from signaldesk.core.paging import Page, Paging
 from signaldesk.reader.runs import artifacts, layout, paging, store, views
 from signaldesk.reader.runs.models import Artifact, ArtifactList, Payload, Report, RunList, RunStatus, Status
 from signaldesk.reader.runs.paging import PayloadPage, ReportPage
+
+_LOOK_SECONDS = 2
 
 
 class Runs:
@@ -88,6 +91,14 @@ class Runs:
         return ArtifactList(
             artifacts=[Artifact(name=path.name, path=str(path), bytes=path.stat().st_size) for path in paths]
         )
+
+    async def copy_ahead(self, run_id: str) -> None:
+        """For a caller who waits on another node: most files can be written while the model thinks."""
+        while not self._db.is_sqlite:
+            await asyncio.sleep(_LOOK_SECONDS)
+            run = await self._db.read(lambda conn: store.get(conn, run_id))
+            if views.status(self._home, run).current_stage == "generate_summaries":
+                return await asyncio.to_thread(artifacts.write_missing, self._db, self._home, run_id)
 
     def _restore(self, run: Any) -> None:
         artifacts.write_missing(self._db, self._home, run.id)
