@@ -5,8 +5,8 @@ import time
 
 import sqlalchemy as sa
 
-from benchmarks.table import Row
-from benchmarks.timing import bare_call, client, fresh_desk, median, tools_of
+from benchmarks.table import Row, shown
+from benchmarks.timing import bare_call, client, fresh_desk, median, seconds, tools_of
 from signaldesk.core.jobs import State, jobs
 from signaldesk.reader.runs.store import runs
 from signaldesk.worker.executor import Executor
@@ -52,8 +52,14 @@ def measure(desk, database):
             return took
 
         took, given = median(once, 100), f"{RUNS:,} runs, {database}{described}"
-        return Row(f"`{tool}`", given, took, floor, "bare SDK call", target="5 ms", met=took <= 0.005)
+        own = median(lambda: seconds(direct[tool], arguments()), 30)
+        note = f"{shown(own)} without MCP"
+        return Row(f"`{tool}`", given, took, floor, "bare SDK call", target="5 ms", met=took <= 0.005, note=note)
 
+    direct = {
+        "get_run_status": lambda given: desk.app.runs.status(given["run_id"]),
+        "list_runs": lambda given: desk.app.runs.latest(given.get("status"), 10),
+    }
     floor = bare_call()
     with Executor(desk.app) as executor, tools_of(client(program("summary-mcp"))) as call:
         running = desk.creator()(executor.placement)  # each look then also checks that its process is alive
