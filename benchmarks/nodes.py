@@ -27,17 +27,6 @@ def timed_run(call, server, model, articles):
         server.add(f"文章 {number}", feed=number % 10, url=f"https://site.invalid/{number}", html=article())
     seconds, status = call("run_freshrss_openclaw_pipeline", {"limit": articles, "wait_seconds": 600})
     assert (status["status"], status["stats"]["keep"], len(model.calls) - before) == ("success", articles, articles)
-    import os
-
-    if os.environ.get("STAGES"):
-        from datetime import datetime as D
-
-        t = lambda s: D.fromisoformat(s).timestamp()
-        print(
-            f"{seconds:.2f}",
-            f"queued {t(status['stages'][0]['started_at']) - t(status['created_at']):.2f}",
-            [f"{s['name'][:7]} {t(s['finished_at']) - t(s['started_at']):.2f}" for s in status["stages"]],
-        )
     return seconds
 
 

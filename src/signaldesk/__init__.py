@@ -1,3 +1,3 @@
 """Signaldesk: models read, rules decide, and nothing is lost or said twice."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

@@ -73,8 +73,13 @@ class Database:
     def reading(self) -> Iterator[Connection]:
         """A consistent snapshot."""
         with self._connection() as conn:
-            conn.exec_driver_sql("BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            if self.is_sqlite:
+                conn.exec_driver_sql("BEGIN")
+            else:
+                conn.execution_options(isolation_level="REPEATABLE READ")
             yield conn
+            if not self.is_sqlite:
+                conn.commit()  # a rollback would make the driver forget its prepared statements
 
     @contextmanager
     def writing(
@@ -193,6 +198,8 @@ def _prepare_sqlite(driver: sqlite3.Connection, _: object) -> None:
 def _prepare_postgresql(driver: Any, _: object) -> None:
     # A frozen process that has no lease to lose must not keep its locks either.
     driver.execute("SET idle_in_transaction_session_timeout = '20s'")
+    # A plan that was kept from when a table was small would read all of a large run's rows for each one.
+    driver.execute("SET plan_cache_mode = force_custom_plan")
     # The default takes longer over an article than all the rest of storing it.
     driver.execute(
         "SELECT set_config(name, 'lz4', false) FROM pg_settings "

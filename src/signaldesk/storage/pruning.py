@@ -178,7 +178,9 @@ def _keep_plain_text(conn: Connection, these: Any) -> None:
     """All that a note is written from."""
     for row in conn.execute(sa.select(*run_texts.c["run_id", "position", "article"]).where(these)).all():
         one = run_texts.update().filter_by(run_id=row.run_id, position=row.position)
-        conn.execute(one.values(raw={}, content_html="", article=row.article and row.article | {"markdown": ""}))
+        conn.execute(
+            one.values(raw={}, content_html="", sketch=None, article=row.article and row.article | {"markdown": ""})
+        )
 
 
 def _fold_calls(conn: Connection, these: Any) -> None:

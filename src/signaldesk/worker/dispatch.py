@@ -69,7 +69,7 @@ async def wait_for(app: App, job_id: str, seconds: float) -> None:
         return await app.db.read(lambda conn: jobs.is_active(conn, job_id))
 
     try:
-        while (left := deadline - time.monotonic()) > 0 and await patiently(goes_on, min(left, OUTAGE_SECONDS)):
+        while (left := deadline - time.monotonic()) > 0 and await patiently(goes_on, min(left, OUTAGE_SECONDS)):  # noqa: ASYNC110
             await asyncio.sleep(_POLL_SECONDS)
     except DatabaseAway as error:
         raise ServiceError(f"{error} Then look at {job_id}, which is stored, instead of starting anew.") from None

@@ -56,7 +56,7 @@ def sent(desk, send_id):
 def log_call(desk, moment, function="summarize_article", tokens=100, fault=None):
     with desk.app.db.writing() as conn:
         call = llm.Call("job", function, "m", moment.timestamp(), 2, tokens, 0, fault, "")
-        llm.log(conn, call, moment.date().isoformat())
+        llm.log(conn, [call], moment.date().isoformat())
 
 
 # Feishu

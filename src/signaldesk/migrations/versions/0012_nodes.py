@@ -22,5 +22,6 @@ def upgrade() -> None:
     op.add_column("jobs", sa.Column("help_wanted", sa.Text(), nullable=True))
     op.drop_column("runs", "settled")
     op.add_column("run_items", sa.Column("hand", sa.Text(), nullable=True))
+    op.add_column("run_texts", sa.Column("sketch", sa.JSON(none_as_null=True), nullable=True))
     op.add_column("note_items", sa.Column("file", sa.Text(), nullable=True))
     op.create_index(op.f("ix_note_items_path"), "note_items", ["path"])

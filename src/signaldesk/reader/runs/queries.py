@@ -2,7 +2,10 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import Any
+
+from sqlalchemy import Connection
 
 from signaldesk.core import jobs
 from signaldesk.core.db import Database
@@ -15,7 +18,7 @@ from signaldesk.reader.runs import artifacts, layout, paging, store, views
 from signaldesk.reader.runs.models import Artifact, ArtifactList, Payload, Report, RunList, RunStatus, Status
 from signaldesk.reader.runs.paging import PayloadPage, ReportPage
 
-_LOOK_SECONDS = 2
+_LOOK_SECONDS = 0.2
 
 
 class Runs:
@@ -89,12 +92,11 @@ class Runs:
         )
 
     async def copy_ahead(self, run_id: str) -> None:
-        """For a caller who waits on another node: most files can be written while the model thinks."""
-        while not self._db.is_sqlite:
-            await asyncio.sleep(_LOOK_SECONDS)
-            run = await self._db.read(lambda conn: store.get(conn, run_id))
-            if views.status(self._home, run).current_stage == "generate_summaries":
-                return await asyncio.to_thread(artifacts.write_missing, self._db, self._home, run_id)
+        """For a caller who waits on another node: most files can be written before the run has ended."""
+        for stage in () if self._db.is_sqlite else ("generate_summaries", "write_run_report"):
+            while stage not in await self._db.read(partial(_stages_begun, run_id=run_id)):  # noqa: ASYNC110
+                await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.to_thread(artifacts.write_missing, self._db, self._home, run_id)
 
     def _restore(self, run: Any) -> None:
         artifacts.write_missing(self._db, self._home, run.id)
@@ -125,3 +127,7 @@ class Runs:
                     artifacts.write_missing(self._db, self._home, run.id)
                     artifacts.settle(self._db, self._home, run.id)
         return status
+
+
+def _stages_begun(conn: Connection, run_id: str) -> list[str]:
+    return [stage["name"] for stage in store.get(conn, run_id).stages if stage["status"] != "pending"]

@@ -64,6 +64,7 @@ run_texts = sa.Table(
     sa.Column("raw", Json, nullable=False),
     sa.Column("content_html", sa.Text, nullable=False),
     sa.Column("article", Json),
+    sa.Column("sketch", Json),
 )
 
 _IS_CONSUMED = runs.c.mark_read & runs.c.payload_at.is_not(None)

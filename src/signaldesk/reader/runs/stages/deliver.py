@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 
 from signaldesk.clients.greader import GReader
 from signaldesk.core import jobs
-from signaldesk.core.db import lock, now
+from signaldesk.core.db import DatabaseAway, lock, now
 from signaldesk.core.errors import ServiceError, explain
+from signaldesk.core.tasks import to_the_end
 from signaldesk.reader import ledger, ranking
 from signaldesk.reader.events.gist import Gist
 from signaldesk.reader.reposts import store as fingerprints
@@ -86,9 +87,7 @@ async def write_run_report(run: Run) -> None:
     # Listed before marking, so that the marking is sure to cover them.
     unfinished = await run.db.read(lambda conn: store.latest(conn, "partial", _MOST_COMPLETED)) if consuming else []
     marking = [_mark_read(run)] if consuming and run.inputs.uses_server else []
-    for outcome in await asyncio.gather(*marking, _index(run, run.id), return_exceptions=True):
-        if outcome is not None:
-            raise outcome
+    await to_the_end(*marking, _index(run, run.id))
     for earlier in unfinished:
         on_server = await run.db.read(
             partial(store.count, run_id=earlier.id, condition=run_items.c.remote_id.is_not(None))
@@ -101,13 +100,17 @@ async def write_run_report(run: Run) -> None:
 
 
 async def _index(run: Run, run_id: str) -> None:
+    async def follow_up() -> None:
+        await asyncio.to_thread(run.on_consumed, run_id)
+        while await run.db.write(fingerprints.upkeep):
+            pass
+
+    searchable = run.ahead if run_id == run.id else ()
     try:
-        searchable = run.ahead if run_id == run.id else ()
-        await asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary, searchable)
-        if run.inputs.options.mark_read:
-            await asyncio.to_thread(run.on_consumed, run_id)
-            while await run.db.write(fingerprints.upkeep):
-                pass
+        indexing = asyncio.to_thread(index_run, run.db, run.home, run_id, run.inputs.vocabulary, searchable)
+        await to_the_end(indexing, *([follow_up()] if run.inputs.options.mark_read else []))
+    except DatabaseAway:
+        raise
     except Exception as error:
         raise ServiceError(f"The payload is final, but its articles were not indexed. {explain(error)}") from None
 
@@ -121,6 +124,8 @@ async def _mark_read(run: Run) -> None:
     try:
         async with GReader(account, run.inputs.options.timeout_seconds) as client:
             await Server(run.db, client, account).reconcile(own, held)
+    except DatabaseAway:
+        raise
     except ServiceError as error:
         raise ServiceError(f"The payload is final, but marking its items read was not confirmed. {error}") from None
 

@@ -8,6 +8,7 @@ from signaldesk.core.tasks import for_each
 from signaldesk.reader.extraction.articles import extract
 from signaldesk.reader.models import Article, Summarized
 from signaldesk.reader.runs import store
+from signaldesk.reader.runs.stages.reposts import sketch
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.stages.sharing import Share
 
@@ -16,24 +17,23 @@ async def extract_articles(run: Run) -> None:
     share = Share(run, "extract_articles")
     async with run.fetcher() as fetcher:
 
-        async def one(row: Any) -> tuple[Article, Summarized | None]:
-            item = store.item_of(row)
+        async def one(row: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+            """The item's new columns, and its text's."""
+            item, failure = store.item_of(row), None
             try:
-                return await extract(item, fetcher, run.db), None
+                article = await extract(item, fetcher, run.db)
             except ServiceError:
                 raise
             except Exception as error:  # markup that trips a library costs only its own item
                 failure = Summarized(error=f"The text could not be extracted. {explain(error)}")
-                return Article(title=item.title, url=item.url, text=""), failure
+                article = Article(title=item.title, url=item.url, text="")
+            done = {"extracted": True, "fetch_error": article.fetch_error, "summarized": failure}
+            return done, {"article": article, "sketch": sketch(item, article)}
 
         async def batch(rows: list[Any]) -> None:
             results = dict(zip((row.position for row in rows), await asyncio.gather(*map(one, rows)), strict=True))
             await share.save(
-                {
-                    position: {"extracted": True, "fetch_error": article.fetch_error, "summarized": failure}
-                    for position, (article, failure) in results.items()
-                },
-                texts={position: {"article": article} for position, (article, _) in results.items()},
+                {at: done for at, (done, _) in results.items()}, {at: text for at, (_, text) in results.items()}
             )
 
-        await for_each(share.batches(20), batch, at_once=8)
+        await for_each(share.batches(32), batch, at_once=6)

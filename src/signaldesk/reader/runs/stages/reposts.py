@@ -11,10 +11,9 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core.db import batches
-from signaldesk.core.tasks import for_each
 from signaldesk.reader.filtering import judge, needs_summary
 from signaldesk.reader.ledger import ledger
-from signaldesk.reader.models import Article, Summarized
+from signaldesk.reader.models import Article, Item, Summarized
 from signaldesk.reader.reposts import store as memory
 from signaldesk.reader.reposts.comparison import Copy, adds_much, compare
 from signaldesk.reader.reposts.fingerprints import Fingerprint, fingerprint_of
@@ -58,18 +57,12 @@ def _copy(read: Callable[[str, int], Any], run_id: str, position: int) -> Copy:
 
 async def set_aside(run: Run) -> None:
     """Repeating it changes nothing, unless another run has delivered a story meanwhile."""
-    made: dict[int, Fingerprint] = {}
-    sizes: dict[int, int] = {}
-    partial_texts: set[int] = set()
-
-    async def take(rows: list[Any]) -> None:
-        made.update(await asyncio.to_thread(_fingerprints, rows))
-        sizes.update({row.position: len(row.article["text"]) for row in rows})
-        partial_texts.update(row.position for row in rows if row.article["quality_flags"]["is_truncated"])
-
-    await for_each(run.batches(_IS_ORIGINAL, 50), take, at_once=1)  # the next batch is read meanwhile
-    longest_first = {position: made[position] for position in sorted(made, key=lambda at: -sizes[at])}
-    marks = await asyncio.to_thread(_find, run, longest_first)
+    texts = store.run_texts
+    async for rows in run.batches(_IS_ORIGINAL & texts.c.sketch.is_(None), 50):  # extracted under an earlier schema
+        late = {row.position: {"sketch": sketch(store.item_of(row), Article(**row.article))} for row in rows}
+        await run.attempt.commit(partial(store.save, table=texts, run_id=run.id, by_position=late))
+    made, partial_texts = await run.db.read(lambda conn: _longest_first(conn, run.id))
+    marks = await asyncio.to_thread(_find, run, made)
 
     def save(conn: Connection) -> None:
         duplicates.mark(conn, run.id, marks)
@@ -79,11 +72,22 @@ async def set_aside(run: Run) -> None:
     await run.attempt.commit(save)
 
 
-def _fingerprints(rows: list[Any]) -> dict[int, Fingerprint]:
-    return {
-        row.position: fingerprint_of(address(store.item_of(row)), row.item["title"], row.article["text"])
-        for row in rows
-    }
+def sketch(item: Item, article: Article) -> tuple[Fingerprint, int, bool]:
+    """All that `set_aside` needs of most articles. It is made with the text at hand, by whichever worker has it."""
+    return (
+        fingerprint_of(address(item), item.title, article.text),
+        len(article.text),
+        article.quality_flags.is_truncated,
+    )
+
+
+def _longest_first(conn: Connection, run_id: str) -> tuple[dict[int, Fingerprint], set[int]]:
+    """The originals' fingerprints, and which of their texts are partial."""
+    c, mine = store.run_texts.c, run_items.c.run_id == run_id
+    originals = set(conn.scalars(sa.select(run_items.c.position).where(mine, _IS_ORIGINAL)))
+    rows = conn.execute(sa.select(c.position, c.sketch).where(c.run_id == run_id).order_by(c.position))
+    sketches = sorted(((at, *one) for at, one in rows if at in originals), key=lambda one: -one[2])
+    return {at: Fingerprint(*keys) for at, keys, _, _ in sketches}, {at for at, _, _, is_cut in sketches if is_cut}
 
 
 def _find(run: Run, made: dict[int, Fingerprint]) -> _Marks:

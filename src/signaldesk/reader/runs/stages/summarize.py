@@ -20,7 +20,7 @@ from signaldesk.reader.summaries import by_model, extractive
 _DOUBT_AFTER = 5  # failures in a row
 _MANY_FAILURES = 10
 _SEVERAL_FAILURES = 3
-_FEW_AHEAD = 16
+_FEW_AHEAD = 8
 
 
 async def generate_summaries(run: Run) -> None:
@@ -75,7 +75,7 @@ class _WithModel:
     async def summarize_all(self) -> None:
         run = self._run
         # More than the ceiling, so that no slot stands idle; but what one worker holds, no other can take.
-        ahead = _FEW_AHEAD if self._share.is_open else run.settings.llm_max_concurrency + _FEW_AHEAD
+        ahead = _FEW_AHEAD if self._share.is_open else run.settings.llm_max_concurrency + 16
         at_once = run.settings.llm_max_concurrency + ahead
         await for_each(self._unread(ahead), self._try, at_once=at_once)
         await for_each(self._failures(), partial(self._try, max_retries=0), at_once=at_once)
