@@ -3,6 +3,7 @@ import asyncio
 import pytest
 import sqlalchemy as sa
 
+from signaldesk.app import App
 from signaldesk.core import executors, jobs
 from signaldesk.core.jobs import Kind, Placement
 
@@ -90,3 +91,14 @@ def test_a_job_that_no_worker_comes_for_fails(db, desk):
         conn.execute(jobs.jobs.update().values(updated_at=0))
     executors.reap(db, desk.home)
     assert state(db) == ("failed", 1)
+
+
+def test_a_process_whose_executor_has_left_keeps_its_connections(db, desk):
+    with App() as other:
+        with other.db.writing() as conn:
+            executors.renew(conn, gone := executors.new_id(other.db), None, 60)
+        executors.lock_path(desk.home, gone).touch()
+        with other.db.reading() as conn:
+            assert conn.scalar(sa.select(1))
+            executors.reap(db, desk.home)
+            assert conn.scalar(sa.select(2)) == 2

@@ -78,8 +78,9 @@ def reap(db: Database, home: Home) -> None:
         live, dead = _roll_call(conn, home)
         if not dead and not _orphans(conn, live):
             return
-    # A process that froze within a transaction would keep its locks.
-    db.disconnect({_session(executor_id) for executor_id in dead} - set(map(_session, live)))
+        silent = conn.scalars(sa.select(executors.c.id).where(executors.c.expires_at <= now(conn))).all()
+    # A process that froze within a transaction would keep its locks. One that let go of its file may be going on.
+    db.disconnect(set(map(_session, silent)) - set(map(_session, live)))
     with db.writing() as conn:
         lock(conn, "reap")
         # Jobs first: an executor registers before it owns one, so none of these has an unseen owner.

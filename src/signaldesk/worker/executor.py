@@ -59,11 +59,13 @@ class Executor:
         self._leaving.set()
         executors.in_this_process.discard(self.id)
         self._heartbeat.join()
-        self._lock.release()
         # If the lease cannot be withdrawn, the unlocked file tells this machine that we are gone.
         with suppress(ServiceError, OSError):
-            with self._app.db.writing() as conn:
-                executors.withdraw(conn, self.id)
+            try:
+                with self._app.db.writing() as conn:
+                    executors.withdraw(conn, self.id)
+            finally:
+                self._lock.release()
             self._lock_path.unlink()
 
     def offer(self, pool: str | None) -> None:
@@ -134,7 +136,8 @@ class Executor:
                 last_words(conn)
             hands.leave(conn, attempt)
 
-        await patiently(partial(attempt.db.write, leave), math.inf if self._stays else 0, ServiceError)
+        patience = (math.inf, ServiceError) if self._stays else (self._lease, DatabaseAway)
+        await patiently(partial(attempt.db.write, leave), *patience)
 
     def _give_up(self, conn: Connection, attempt: jobs.Attempt) -> None:
         """Another worker goes on with the job, if there is one."""
