@@ -18,7 +18,7 @@ def search(
     kind: Annotated[Literal["article", "note", "document"] | None, typer.Option(help="Only this kind.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search delivered articles, notes, your own documents and the office's chats."""
+    """Search runs' articles, notes, your own documents and the office's chats."""
     with open_app(as_json) as app:
         from signaldesk.knowledge import search, store
 

@@ -23,7 +23,7 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 opens it to the network.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8790,
 ) -> None:
-    """Serve the HTTP API and MCP, keep the Feishu bot connected, and run a worker."""
+    """Serve the console, the HTTP API and MCP, keep the Feishu bot connected, and run a worker."""
     with open_app() as app:
         from signaldesk.cli.runs import announce_schedule
         from signaldesk.web import server

@@ -120,5 +120,5 @@ def doctor(as_json: AsJson = False) -> None:
 def _print_diagnosis(diagnosis: "Diagnosis") -> None:
     for check in diagnosis.checks:
         mark, colour = _MARKS[check.status]
-        detail = check.detail.replace("\n", "\n" + " " * 16)
-        typer.echo(f"{typer.style(f'{mark:<5}', fg=colour)} {check.name:<9} {detail}")
+        detail = check.detail.replace("\n", "\n" + " " * 17)
+        typer.echo(f"{typer.style(f'{mark:<5}', fg=colour)} {check.name:<10} {detail}")
