@@ -21,7 +21,7 @@ from benchmarks.timing import fresh_desk, seconds
 from signaldesk.core.settings import Settings
 from signaldesk.reader.reposts.comparison import compare
 from signaldesk.reader.runs import store
-from signaldesk.reader.runs.stages import reposts
+from signaldesk.reader.runs.stages import extract, reposts
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
 from tests.reposting import EDITS, Post, look_alikes
@@ -157,12 +157,19 @@ def cost(size):
     def remember(conn, run, real=reposts.remember):
         spent["seconds"] += seconds(real, conn, run, clock=time.process_time)
 
+    def sketch(item, article):
+        started = time.thread_time()
+        made = reposts.sketch(item, article)
+        spent["seconds"] += time.thread_time() - started
+        return made
+
     for name, make in kinds.items():
         posts = []
         for at in range(size):
             posts.append(make(at, posts))
         spent.clear()
-        with reader() as (run, _), patch.multiple(reposts, set_aside=set_aside, remember=remember):
+        timed = patch.multiple(reposts, set_aside=set_aside, remember=remember)
+        with reader() as (run, _), timed, patch.object(extract, "sketch", sketch):
             whole = seconds(run, [(at % 10, post) for at, post in enumerate(posts)], clock=time.process_time)
         given = f"{size:,} articles of 6 KB, CPU each. {name}"
         yield Row("Finding reposts", given, spent["seconds"] / size, whole / size, "the whole run")
