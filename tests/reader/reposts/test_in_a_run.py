@@ -1,9 +1,11 @@
 import asyncio
 import random
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
+from signaldesk.reader import extracted
 from signaldesk.reader.reposts.store import fingerprint_keys, fingerprints
 from signaldesk.worker.executor import Executor
 from tests.articles import CHINESE, ENGLISH
@@ -206,3 +208,19 @@ def test_a_day_of_middling_articles_sends_under_three_quarters_of_its_text(desk,
     sent = sum(len(message["content"]) for call in model.calls for message in call["messages"])
     assert len(model.calls) == len(posts)
     assert sent < 0.75 * sum(len(post.text) for post in day)
+
+
+def test_a_teaser_that_outlives_the_fullest_has_the_whole_text_in_its_file(desk, model, add):
+    async def slowly(text, body):
+        await asyncio.sleep(0.2)
+
+    model.script = slowly
+    desk.write(
+        desk.home.rules,
+        [rule("no", "drop", ("item.source_name", "eq", "Feed 1"), ("summary.category", "eq", "方法论"))],
+    )
+    add(POST, feed=1)
+    add(POST.with_lines(*POST.lines[:2], "阅读全文"), feed=2, url="")
+    (candidate,) = desk.consume().payload.candidates
+    (entry,) = extracted.read(Path(candidate.extracted_path))
+    assert candidate.source_name == "Feed 2" and POST.lines[-1] in entry.article.text

@@ -1,12 +1,14 @@
 """A run's files. All are written from its rows, so any that are missing can be written again."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Database
+from signaldesk.core.db import Database, batches
 from signaldesk.core.files import to_json, write_atomically
 from signaldesk.core.home import Home
 from signaldesk.reader.models import ArticleCandidateRecord
@@ -14,6 +16,7 @@ from signaldesk.reader.runs import layout, store, views
 from signaldesk.reader.runs.models import Payload
 from signaldesk.reader.sources.items import raw_entry
 
+_BATCH = 100
 _BRIEF_FIELDS = {
     "item_id",
     "rank",
@@ -54,33 +57,45 @@ def shown_state(home: Home, run_id: str) -> bytes | None:
         return None
 
 
-def write_extracted(home: Home, row: Any, article: object) -> None:
-    path = home.run_folder(row.run_id) / layout.extracted(row.position)
-    write_atomically(path, to_json({"item": store.item_of(row), "article": article}))
-
-
 def write_missing(db: Database, home: Home, run_id: str) -> None:
     """Every file that the rows can give and the folder lacks, bar those of `settle`."""
     folder = home.run_folder(run_id)
-    present = {path.relative_to(folder).as_posix() for path in folder.glob("*/*.json")}
+    present = set(_present(folder))
     with db.reading() as conn:
         run = store.get(conn, run_id)
         if run.stats is not None and layout.RAW not in present:
             write_atomically(folder / layout.RAW, _raw(conn, run_id))
         if run.payload_at is not None and not {layout.PAYLOAD, layout.BRIEF} <= present:
             _write_payload(conn, home, run, present)
-        extracted = store.count(conn, run_id, store.run_items.c.extracted)
-        if not run.debug_artifacts and extracted == sum(name.endswith(".extracted.json") for name in present):
-            return
-        copies = views.copies(conn, run_id)
-        for row in store.all_with_texts(conn, run_id):
-            if row.extracted and layout.extracted(row.position) not in present:
-                write_extracted(home, row, row.article)
-            if run.debug_artifacts:
+        _write_extracted(conn, folder, run, present)
+        if run.debug_artifacts:
+            copies = views.copies(conn, run_id)
+            for row in store.all_with_texts(conn, run_id):
                 candidate = views.candidate(home, row, copies[row.item_id]) if row.rank else None
                 for name, value in _debug_files(row, candidate):
                     if name not in present:
                         write_atomically(folder / name, to_json(value))
+
+
+def _present(folder: Path) -> list[str]:
+    """Named as in `layout`. A `Path` for each would be most of the cost."""
+    found: list[str] = []
+    for parent, _, names in os.walk(folder):
+        within = f"{Path(parent).relative_to(folder).as_posix()}/".removeprefix("./")
+        found += (within + name for name in names if name.endswith(".json"))
+    return found
+
+
+def _write_extracted(conn: Connection, folder: Path, run: Any, present: set[str]) -> None:
+    """A copy's file waits for the payload: until then it may take its story's place, and with that the full text."""
+    c = store.run_items.c
+    ready = store.positions(
+        conn, run.id, c.extracted if run.payload_at is not None else c.extracted & store.IS_ORIGINAL
+    )
+    for batch in batches([at for at in ready if layout.extracted(at) not in present], _BATCH):
+        for row in store.with_texts(conn, run.id, c.position.in_(batch), most=_BATCH):
+            content = to_json({"item": store.item_of(row), "article": row.article})
+            write_atomically(folder / layout.extracted(row.position), content)
 
 
 def _write_payload(conn: Connection, home: Home, run: Any, present: set[str]) -> None:

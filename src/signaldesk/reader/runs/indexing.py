@@ -9,7 +9,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.core.home import Home
 from signaldesk.knowledge import store as knowledge
 from signaldesk.knowledge.models import Document
-from signaldesk.reader.runs import store, views
+from signaldesk.reader.runs import store
 from signaldesk.reader.sources.items import article_key
 from signaldesk.terms import configs
 from signaldesk.terms.index import Index
@@ -29,7 +29,7 @@ def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary, sea
         vocabulary = configs.load_vocabulary(home)
     with db.reading() as conn:
         day = store.get(conn, run_id).date
-        keywords = {row.position: _keywords(row) for row in views.each_item(conn, run_id, _DELIVERED)}
+        keywords = {row.position: _keywords(row) for row in store.each_item(conn, run_id, _DELIVERED)}
     Index(db, home, vocabulary).add(day, list(keywords.values()))
     for positions in batches([at for at in keywords if at not in searchable], _BATCH):
         with db.reading() as conn:

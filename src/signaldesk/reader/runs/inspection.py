@@ -70,13 +70,11 @@ def detail(conn: Connection, run_id: str) -> Detail:
 def items(conn: Connection, run_id: str, outcome: Fate | None, words: str, paging: Paging) -> Page[ItemRow]:
     """`words` are looked for in titles and sources' names."""
     c = store.run_items.c
-    query = sa.select(c.position).where(c.run_id == run_id)
+    named = c.item["title"].as_string() + " " + c.item["source_name"].as_string()
+    wanted = [named.icontains(word, autoescape=True) for word in words.split()]
     if outcome:
-        query = query.where(c.outcome.is_(None) if outcome == "undecided" else c.outcome == outcome)
-    for word in words.split():
-        named = c.item["title"].as_string() + " " + c.item["source_name"].as_string()
-        query = query.where(named.icontains(word, autoescape=True))
-    positions = conn.scalars(query.order_by(c.position)).all()  # one pass gives the page and the total
+        wanted.append(c.outcome.is_(None) if outcome == "undecided" else c.outcome == outcome)
+    positions = store.positions(conn, run_id, *wanted)  # one pass gives the page and the total
     rows = store.items(conn, run_id, c.position.in_(positions[paging.span]))
     tokens = llm_store.tokens_by_subject(conn, run_id, [row.item_id for row in rows])
     return Page(items=[_item(row, tokens.get(row.item_id)) for row in rows], total=len(positions))

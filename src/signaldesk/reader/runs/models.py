@@ -20,6 +20,7 @@ Stage = Literal[
 STAGES: tuple[Stage, ...] = get_args(Stage)
 Status = Literal["running", "success", "partial", "failed"]
 Outcome = Literal["keep", "review", "drop", "duplicate", "failed"]
+DELIVERED: tuple[Outcome, ...] = ("keep", "review")
 
 Limit = Annotated[
     int, Field(ge=1, le=100_000, description="The most items to take, newest first, shared fairly among feeds.")

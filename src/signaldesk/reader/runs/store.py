@@ -1,6 +1,6 @@
 """A run's rows: the only record of its progress, and the source of all its files."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,7 +12,7 @@ from signaldesk.core.errors import InputError, NotFound
 from signaldesk.core.jobs import ACTIVE, State, jobs
 from signaldesk.core.text import one_line
 from signaldesk.reader.models import Item
-from signaldesk.reader.runs.models import PRUNED, STAGES, Stage, StageState, Status
+from signaldesk.reader.runs.models import DELIVERED, PRUNED, STAGES, Stage, StageState, Status
 
 runs = sa.Table(
     "runs",
@@ -147,20 +147,29 @@ def enter_stage(conn: Connection, run_id: str, entered: Stage | None) -> None:
 
 
 IS_OURS = run_items.c.duplicate_of.is_distinct_from(run_items.c.item_id)
-_ORIGINAL = run_items.c.duplicate_of.is_(None)
+IS_ORIGINAL = run_items.c.duplicate_of.is_(None)
+IS_DELIVERED = run_items.c.outcome.in_(DELIVERED)
 TO_DO: dict[Stage, sa.ColumnElement[bool]] = {
-    "extract_articles": _ORIGINAL & ~run_items.c.extracted,
-    "generate_summaries": _ORIGINAL & run_items.c.summarized.is_(None),
-    "apply_filters": _ORIGINAL & run_items.c.verdict.is_(None),
+    "extract_articles": IS_ORIGINAL & ~run_items.c.extracted,
+    "generate_summaries": IS_ORIGINAL & run_items.c.summarized.is_(None),
+    "apply_filters": IS_ORIGINAL & run_items.c.verdict.is_(None),
 }
 
 
 def items(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) -> list[Any]:
-    return list(
-        conn.execute(
-            sa.select(run_items).where(run_items.c.run_id == run_id, *conditions).order_by(run_items.c.position)
-        )
-    )
+    return list(each_item(conn, run_id, *conditions))
+
+
+def each_item(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) -> Iterator[Any]:
+    """A row is read only when it is wanted."""
+    query = sa.select(run_items).where(run_items.c.run_id == run_id, *conditions).order_by(run_items.c.position)
+    with conn.execute(query) as rows:
+        yield from rows
+
+
+def positions(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
+    c = run_items.c
+    return conn.scalars(sa.select(c.position).where(c.run_id == run_id, *conditions).order_by(c.position)).all()
 
 
 def latest_delivered(conn: Connection, most: int) -> list[Any]:

@@ -89,17 +89,10 @@ def best_first(
         yield [candidate(home, row, others[row.item_id]) for row in rows]
 
 
-def each_item(conn: Connection, run_id: str, *conditions: sa.ColumnElement[bool]) -> Iterator[Any]:
-    """As `store.items`, but a row is read only when it is wanted."""
-    query = sa.select(run_items).where(run_items.c.run_id == run_id, *conditions).order_by(run_items.c.position)
-    with conn.execute(query) as rows:
-        yield from rows
-
-
 def copies(conn: Connection, run_id: str) -> defaultdict[str, list[OtherReport]]:
     """By the id of the item that stands for them."""
     found = defaultdict(list)
-    for row in each_item(conn, run_id, run_items.c.duplicate_of.is_not(None)):
+    for row in store.each_item(conn, run_id, run_items.c.duplicate_of.is_not(None)):
         found[row.duplicate_of].append(
             OtherReport(item_id=row.item_id, url=row.item["url"], source_name=row.item["source_name"])
         )
@@ -124,7 +117,7 @@ def report(conn: Connection, home: Home, run: Any, *, after: int = 0, most: int 
     sources = sorted(store.sources(conn, run.id), key=lambda source: not source["error"])
     end = None if most is None else after + most
     position = run_items.c.position + len(sources)
-    rows = each_item(conn, run.id, position > after if end is None else position.between(after + 1, end))
+    rows = store.each_item(conn, run.id, position > after if end is None else position.between(after + 1, end))
     missing = {layout.RAW} if run.stats is None else set()
     missing |= {layout.PAYLOAD, layout.BRIEF} if run.payload_at is None else set()
     return Report(

@@ -18,13 +18,13 @@ from signaldesk.reader.events.gist import Gist
 from signaldesk.reader.reposts import store as fingerprints
 from signaldesk.reader.runs import artifacts, store, views
 from signaldesk.reader.runs.indexing import index_run
+from signaldesk.reader.runs.models import DELIVERED
 from signaldesk.reader.runs.stages import duplicates, reposts
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
 from signaldesk.reader.sources.server import Server
 
 _MOST_COMPLETED = 50
-_DELIVERED = ("keep", "review")
 
 
 async def build_delivery_payload(run: Run) -> None:
@@ -36,7 +36,7 @@ async def build_delivery_payload(run: Run) -> None:
 
 def _delivered(conn: Connection, run: Run) -> dict[int, Gist]:
     copies, gists = views.copies(conn, run.id), {}
-    for row in views.each_item(conn, run.id, run_items.c.outcome.in_(_DELIVERED)):
+    for row in store.each_item(conn, run.id, store.IS_DELIVERED):
         candidate = views.candidate(run.home, row, copies[row.item_id])
         gists[row.position] = Gist.of(ranking.appraised(candidate, run.inputs, run.inputs.taste))
     return gists
@@ -59,7 +59,7 @@ def _finalise(conn: Connection, run: Run, ranks: dict[int, dict[str, Any]]) -> N
         _consume(conn, run)
     error = c.summarized["error"].as_string().label("error")
     rows = conn.execute(sa.select(c.position, c.outcome, error).where(c.run_id == run.id)).all()
-    delivered = [row for row in rows if row.outcome in _DELIVERED]
+    delivered = [row for row in rows if row.outcome in DELIVERED]
     if {row.position for row in delivered} != ranks.keys():  # another run won some
         ranks = _ranks(run, _delivered(conn, run))
     store.save(conn, run_items, run.id, ranks)
@@ -70,7 +70,7 @@ def _finalise(conn: Connection, run: Run, ranks: dict[int, dict[str, Any]]) -> N
 def _consume(conn: Connection, run: Run) -> None:
     lock(conn, "ledger")
     c, at = run_items.c, now(conn)
-    story = sa.case((c.outcome.in_(_DELIVERED), c.story)).label("story")
+    story = sa.case((store.IS_DELIVERED, c.story)).label("story")
     rows = conn.execute(
         sa.select(c.item_id, c.run_id, c.feed, story, c.remote_id).where(c.run_id == run.id, store.IS_OURS)
     ).all()

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import sqlalchemy as sa
-
 from signaldesk.core.db import batches
 from signaldesk.reader import candidates
 from signaldesk.reader.filtering import judge
@@ -14,12 +12,11 @@ from signaldesk.reader.runs.stages.run import Run
 
 
 async def apply_filters(run: Run) -> None:
-    c = store.run_items.c
-    left = sa.select(c.position).where(c.run_id == run.id, store.TO_DO["apply_filters"]).order_by(c.position)
-    known = [at for at in await run.db.read(lambda conn: conn.scalars(left).all()) if at in run.ahead]
+    left = store.TO_DO["apply_filters"]
+    known = [at for at in await run.db.read(lambda conn: store.positions(conn, run.id, left)) if at in run.ahead]
     for batch in batches(known, 200):
         await run.attempt.commit(partial(store.advance, run_id=run.id, by_position={at: run.ahead[at] for at in batch}))
-    async for rows in run.to_do("apply_filters", 50):
+    async for rows in run.batches(left, 50):
         decided = {row.position: decide(run, row) for row in rows}
         await run.attempt.commit(partial(store.advance, run_id=run.id, by_position=decided))
 

@@ -19,6 +19,7 @@ from signaldesk.reader.reposts.comparison import Copy, adds_much, compare
 from signaldesk.reader.reposts.fingerprints import Fingerprint, fingerprint_of
 from signaldesk.reader.reposts.grouping import group
 from signaldesk.reader.runs import store
+from signaldesk.reader.runs.models import DELIVERED
 from signaldesk.reader.runs.stages import duplicates
 from signaldesk.reader.runs.stages.run import Run
 from signaldesk.reader.runs.store import run_items
@@ -29,7 +30,6 @@ _COPY = {
     "en": "A copy of “{title}” ({source}, item {item}).",
 }
 _DELIVERED = {"zh": "运行 {run} 已送出该文。", "en": " Run {run} delivered it."}
-_IS_ORIGINAL = run_items.c.duplicate_of.is_(None)
 
 _Marks = dict[int, dict[str, str]]
 
@@ -58,7 +58,9 @@ def _copy(read: Callable[[str, int], Any], run_id: str, position: int) -> Copy:
 async def set_aside(run: Run) -> None:
     """Repeating it changes nothing, unless another run has delivered a story meanwhile."""
     texts = store.run_texts
-    async for rows in run.batches(_IS_ORIGINAL & texts.c.sketch.is_(None), 50):  # extracted under an earlier schema
+    async for rows in run.batches(
+        store.IS_ORIGINAL & texts.c.sketch.is_(None), 50
+    ):  # extracted under an earlier schema
         late = {row.position: {"sketch": sketch(store.item_of(row), Article(**row.article))} for row in rows}
         await run.attempt.commit(partial(store.save, table=texts, run_id=run.id, by_position=late))
     made, partial_texts = await run.db.read(lambda conn: _longest_first(conn, run.id))
@@ -83,8 +85,7 @@ def sketch(item: Item, article: Article) -> tuple[Fingerprint, int, bool]:
 
 def _longest_first(conn: Connection, run_id: str) -> tuple[dict[int, Fingerprint], set[int]]:
     """The originals' fingerprints, and which of their texts are partial."""
-    c, mine = store.run_texts.c, run_items.c.run_id == run_id
-    originals = set(conn.scalars(sa.select(run_items.c.position).where(mine, _IS_ORIGINAL)))
+    c, originals = store.run_texts.c, set(store.positions(conn, run_id, store.IS_ORIGINAL))
     rows = conn.execute(sa.select(c.position, c.sketch).where(c.run_id == run_id).order_by(c.position))
     sketches = sorted(((at, *one) for at, one in rows if at in originals), key=lambda one: -one[2])
     return {at: Fingerprint(*keys) for at, keys, _, _ in sketches}, {at for at, _, _, is_cut in sketches if is_cut}
@@ -133,7 +134,7 @@ async def rescue(run: Run) -> None:
     """Where the rules would drop a story's fullest copy but not another, that one takes its place and its summary."""
     copies = defaultdict(list)
     c = run_items.c
-    ours = sa.select(c.position, c.duplicate_of).where(c.run_id == run.id, ~_IS_ORIGINAL, store.IS_OURS)
+    ours = sa.select(c.position, c.duplicate_of).where(c.run_id == run.id, ~store.IS_ORIGINAL, store.IS_OURS)
     for row in await run.db.read(lambda conn: conn.execute(ours.order_by(c.position)).all()):
         copies[row.duplicate_of].append(row.position)
     # Not a subquery: PostgreSQL, with no statistics of a new run's rows, would repeat it for each.
@@ -168,7 +169,7 @@ def remember(conn: Connection, run: Run) -> None:
     """In the payload's transaction. A story that another run has delivered since this one began is left to it."""
     c = run_items.c
     rows = conn.execute(sa.select(c.position, c.item_id, c.duplicate_of, c.outcome).where(c.run_id == run.id)).all()
-    delivered = {row.item_id: row.position for row in rows if row.outcome in ("keep", "review")}
+    delivered = {row.item_id: row.position for row in rows if row.outcome in DELIVERED}
     # A rescued story is known by its fullest copy's text.
     stands_at = {row.position: delivered[by] for row in rows if (by := row.duplicate_of or row.item_id) in delivered}
     made = {position: one for position, one in memory.held(conn, run.id).items() if position in stands_at}

@@ -16,7 +16,6 @@ from signaldesk.core.settings import ServerAccount, Settings
 from signaldesk.llm.providers import Providers
 from signaldesk.reader.runs import store
 from signaldesk.reader.runs.inputs import RunInputs
-from signaldesk.reader.runs.models import Stage
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,6 @@ class Run:
                 f"This run reads FreshRSS, but its settings are missing here. Put them in {self.home.env}."
             )
         return account
-
-    def to_do(self, stage: Stage, batch_size: int) -> AsyncIterator[list[Any]]:
-        """The rows that a stage has yet to do."""
-        return self.batches(store.TO_DO[stage], batch_size)
 
     async def batches(self, which: ColumnElement[bool], size: int) -> AsyncIterator[list[Any]]:
         """Rows with their texts, a batch in memory at a time."""
