@@ -91,10 +91,10 @@ def register(server: MCPServer, app: App) -> None:
             return app.runs.latest(status, limit)
 
     @server.tool(annotations=READS)
-    def list_run_artifacts(run_id: str) -> ArtifactList:
-        """The files of a run, digest-brief.json among them."""
+    def list_run_artifacts(run_id: str, cursor: Cursor = None) -> ArtifactList:
+        """The files of a run, digest-brief.json among the first. Past 1,000, follow next_cursor."""
         with tool_errors():
-            return app.runs.artifacts(run_id)
+            return app.runs.artifacts(run_id, cursor)
 
     @server.tool(annotations=READS)
     def get_delivery_payload(run_id: str, cursor: Cursor = None) -> PayloadPage:

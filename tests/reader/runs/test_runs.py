@@ -56,6 +56,17 @@ def test_the_files_of_a_run_and_their_return(desk, freshrss, model):
     assert files(folder) == written
 
 
+def test_files_are_listed_in_pages_with_the_main_ones_first(desk, freshrss, monkeypatch):
+    monkeypatch.setattr("signaldesk.reader.runs.artifacts._MOST_LISTED", 5)
+    freshrss.fill(2)
+    run_id = desk.run().status.run_id
+    first = desk.app.runs.artifacts(run_id)
+    last = desk.app.runs.artifacts(run_id, first.next_cursor)
+    assert (first.total, first.truncated, last.truncated, last.next_cursor) == (7, True, False, None)
+    assert "digest-brief.json" in [file.name for file in first.artifacts]
+    assert [file.name for file in last.artifacts] == ["item-01.extracted.json", "item-02.extracted.json"]
+
+
 def test_debug_artifacts(desk, freshrss):
     freshrss.fill(1)
     names = {

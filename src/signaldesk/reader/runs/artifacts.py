@@ -13,10 +13,11 @@ from signaldesk.core.files import to_json, write_atomically
 from signaldesk.core.home import Home
 from signaldesk.reader.models import ArticleCandidateRecord
 from signaldesk.reader.runs import layout, store, views
-from signaldesk.reader.runs.models import Payload
+from signaldesk.reader.runs.models import Artifact, ArtifactList, Payload
 from signaldesk.reader.sources.items import raw_entry
 
 _BATCH = 100
+_MOST_LISTED = 1000
 _BRIEF_FIELDS = {
     "item_id",
     "rank",
@@ -75,6 +76,19 @@ def write_missing(db: Database, home: Home, run_id: str) -> None:
                 for name, value in _debug_files(row, candidate):
                     if name not in present:
                         write_atomically(folder / name, to_json(value))
+
+
+def listing(home: Home, run_id: str, after: int) -> ArtifactList:
+    """The main files come first, since agents cut long results."""
+    folder, end = home.run_folder(run_id), after + _MOST_LISTED
+    names = sorted(_present(folder), key=lambda name: ("/item-" in name, name.rpartition("/")[0], len(name), name))
+    paths = [folder / name for name in names[after:end]]
+    return ArtifactList(
+        artifacts=[Artifact(name=path.name, path=str(path), bytes=path.stat().st_size) for path in paths],
+        total=len(names),
+        truncated=end < len(names),
+        next_cursor=str(end) if end < len(names) else None,
+    )
 
 
 def _present(folder: Path) -> list[str]:

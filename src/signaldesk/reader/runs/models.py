@@ -130,11 +130,17 @@ class Report(BaseModel):
     items: list[ItemReport]
 
 
+class Paged(BaseModel):
+    total: int = Field(description="How many there are in all pages together.")
+    truncated: bool = Field(description="True when more pages follow.")
+    next_cursor: str | None = Field(description="Pass it as `cursor` to get the next page.")
+
+
 class Artifact(BaseModel):
     name: str
     path: str
     bytes: int
 
 
-class ArtifactList(BaseModel):
+class ArtifactList(Paged):
     artifacts: list[Artifact]

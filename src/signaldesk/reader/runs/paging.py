@@ -3,27 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from signaldesk.core.errors import InputError
-from signaldesk.reader.runs.models import Payload, Report
+from signaldesk.reader.runs.models import Paged, Payload, Report
 
 # Of compact JSON. The margin is for clients that print it with spaces and indentation.
 _PAGE_CHARACTERS = 11_500
 MOST_ROWS = 120  # more than any page can hold
 
 
-class _Page(BaseModel):
-    total: int = Field(description="How many there are in all pages together.")
-    truncated: bool = Field(description="True when more pages follow.")
-    next_cursor: str | None = Field(description="Pass it as `cursor` to get the next page.")
-
-
-class PayloadPage(_Page):
+class PayloadPage(Paged):
     payload: Payload
 
 
-class ReportPage(_Page):
+class ReportPage(Paged):
     report: Report
 
 

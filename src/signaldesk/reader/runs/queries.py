@@ -15,7 +15,7 @@ from signaldesk.core.files import to_json
 from signaldesk.core.home import Home
 from signaldesk.core.paging import Page, Paging
 from signaldesk.reader.runs import artifacts, layout, paging, store, views
-from signaldesk.reader.runs.models import Artifact, ArtifactList, Payload, Report, RunList, RunStatus, Status
+from signaldesk.reader.runs.models import ArtifactList, Payload, Report, RunList, RunStatus, Status
 from signaldesk.reader.runs.paging import PayloadPage, ReportPage
 
 _LOOK_SECONDS = 0.2
@@ -78,18 +78,11 @@ class Runs:
         after = paging.offset(cursor)
         return paging.report_page(self.report(run_id, after=after, most=paging.MOST_ROWS), after)
 
-    def artifacts(self, run_id: str) -> ArtifactList:
-        """The main files come first, since agents cut long results."""
-        run = store.whole(self._current(run_id))
-        if run.status != "running":
+    def artifacts(self, run_id: str, cursor: str | int | None = None) -> ArtifactList:
+        run, after = store.whole(self._current(run_id)), paging.offset(cursor)
+        if run.status != "running" and not after:
             self._restore(run)
-        folder = self._home.run_folder(run.id)
-        paths = sorted(
-            folder.rglob("*.json"), key=lambda path: (path.name.startswith("item-"), path.parent, len(path.name), path)
-        )
-        return ArtifactList(
-            artifacts=[Artifact(name=path.name, path=str(path), bytes=path.stat().st_size) for path in paths]
-        )
+        return artifacts.listing(self._home, run.id, after)
 
     async def copy_ahead(self, run_id: str) -> None:
         """For a caller who waits on another node: most files can be written before the run has ended."""
