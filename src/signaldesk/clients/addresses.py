@@ -4,7 +4,7 @@ import re
 import socket
 from collections.abc import Callable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from signaldesk.core.errors import InputError, ServiceError
 
@@ -99,6 +99,18 @@ def without_login(url: str) -> str:
     return _LOGIN.sub("", url, count=1)
 
 
+def host_of(url: str) -> str:
+    """With its port."""
+    return _split(url)[0].rpartition("@")[2]
+
+
+def _split(url: str) -> tuple[str, str, str]:
+    """The authority, path and query. `urlsplit` raises for a mistyped address, and lists of feeds have those."""
+    place, _, query = url.partition("#")[0].partition("?")
+    authority, _, path = place.partition("://")[2].partition("/")
+    return authority, path, query
+
+
 def redact(url: str) -> str:
     """An address fit for a report or a log."""
     return _TOKEN.sub("***", _SECRET_PARAMETER.sub(r"\1***", without_login(url)))
@@ -106,9 +118,9 @@ def redact(url: str) -> str:
 
 def may_hold_a_key(url: str) -> bool:
     """Warier than `redact`: a parameter that is not well known may be a key, and so may any long, mixed word."""
-    parts = urlsplit(url)
-    names = {name.lower() for name, _ in parse_qsl(parts.query, keep_blank_values=True)}
-    words = (word for word in parts.path.split("/") if len(word) >= 16)
+    _, path, query = _split(url)
+    names = {name.lower() for name, _ in parse_qsl(query, keep_blank_values=True)}
+    words = (word for word in path.split("/") if len(word) >= 16)
     return redact(url) != url or bool(names - _PLAIN_PARAMETERS) or any(map(_MIXED.search, words))
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import may_hold_a_key
+from signaldesk.clients.addresses import host_of, may_hold_a_key
 from signaldesk.core.db import now
 from signaldesk.core.jobs import jobs
 from signaldesk.core.paging import Page, Paging
@@ -105,11 +105,10 @@ def _recent_outcomes(conn: Connection) -> tuple[defaultdict[str, Counter[str]], 
 
 
 def _direct(feed: Any) -> Source:
-    host = feed.url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2]
     return Source(
         id=feed.id,
         title=store.name_of(feed),
-        host=host,
+        host=host_of(feed.url),
         is_private=may_hold_a_key(feed.url),
         folder=feed.folder,
         failures=feed.failures,

@@ -7,6 +7,7 @@ import pytest
 from aiohttp import web
 
 from signaldesk.core.errors import InputError
+from signaldesk.reader.sources import subscriptions
 from signaldesk.reader.sources.refresh import backoff
 from signaldesk.reader.sources.store import feeds
 from tests.samples import article_html, entry, rss, rule
@@ -152,3 +153,11 @@ def test_muting_a_source_does_not_hide_another_sources_copy(desk, site):
     assert desk.consume().titles == ["a"]
     site.serve("/blog", rss(dated("b", 1)))
     assert desk.consume().titles == ["b"]
+
+
+@pytest.mark.parametrize("mistyped", ["http://[site.invalid/feed", "https://site.invalid：8080/feed"])
+def test_a_mistyped_address_fails_alone_and_can_be_removed(desk, site, mistyped):
+    desk.subscribe(site.serve("/feed", rss("one")), mistyped)
+    result = desk.run()
+    assert (result.titles, result.status.stats.sources_failed) == (["one"], 1)
+    assert subscriptions.remove(desk.app.db, mistyped).last_error

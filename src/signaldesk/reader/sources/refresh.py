@@ -15,7 +15,7 @@ from urllib.request import url2pathname
 
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import redact
+from signaldesk.clients.addresses import host_of, redact
 from signaldesk.clients.fetcher import Fetcher, FetchError, NotTried, Response
 from signaldesk.clients.hosts import USUAL
 from signaldesk.core.db import Database
@@ -78,7 +78,7 @@ class Refresher:
         listed: list[FeedAddress] = []
         # Longest unread first: a host that throttles us, or hangs, must not cut off the same feeds each day.
         queue = sorted(zip(addresses, ids, strict=True), key=lambda pair: feeds[pair[1]].checked_at or 0)
-        self._feeds_at.update(map(_host, addresses))
+        self._feeds_at.update(host_of(address.url) for address in addresses)
         reports = await asyncio.gather(
             *(self._one(address, feeds[feed], insist, listed if follow_lists else None) for address, feed in queue)
         )
@@ -102,7 +102,7 @@ class Refresher:
             return report
         conditions = {"If-None-Match": feed.etag, "If-Modified-Since": feed.last_modified}
         headers = {name: value for name, value in conditions.items() if value}
-        if self._feeds_at[_host(address)] <= USUAL:  # hundreds of idle connections would use up our file handles
+        if self._feeds_at[host_of(address.url)] <= USUAL:  # hundreds of idle connections would use up our file handles
             headers["Connection"] = "close"
         try:
             response = await download(self.fetcher, address, headers, routine=not feed.failures)
@@ -138,10 +138,6 @@ class Refresher:
                     )
                 )
         return report
-
-
-def _host(address: FeedAddress) -> str:
-    return address.url.partition("://")[2].partition("/")[0]
 
 
 def _resting(feed: Any) -> bool:

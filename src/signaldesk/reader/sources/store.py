@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
-from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.clients.addresses import may_hold_a_key, redact
+from signaldesk.clients.addresses import host_of, may_hold_a_key, redact
 from signaldesk.core.db import Json, batches, metadata, now, upsert
 from signaldesk.core.markup import absolute_links
 from signaldesk.core.text import fingerprint, has_cjk
@@ -72,7 +71,7 @@ def feed_id(url: str) -> str:
 
 
 def name_of(feed: Any, address: FeedAddress | None = None) -> str:
-    shown = urlsplit(feed.url).netloc.rpartition("@")[2] if may_hold_a_key(feed.url) else None
+    shown = host_of(feed.url) if may_hold_a_key(feed.url) else None
     return (address and address.title) or feed.title or feed.own_title or shown or redact(feed.url)[:100]
 
 
