@@ -35,6 +35,12 @@ def test_only_what_was_extracted_is_marked(desk, freshrss, site):
     assert (freshrss.unread, result.marked_read, len(result.failures)) == (["stub"], 1, 1)
 
 
+def test_a_body_past_the_limit_costs_only_its_item(desk, freshrss):
+    freshrss.add("whole"), freshrss.add("huge", html="<br>" * 100_001)
+    (failure,) = pull(desk, and_extract=True, mark_read=True).failures
+    assert freshrss.unread == ["huge"] and "limit of 100,000" in failure
+
+
 def test_marking_that_fails_is_reported_and_finished_later(desk, freshrss):
     freshrss.fill(2)
     freshrss.before["edit-tag"] = lambda: web.Response(status=400)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from signaldesk.clients.fetcher import fetcher_for
+from signaldesk.clients.fetcher import Fetcher, fetcher_for
 from signaldesk.clients.greader import GReader
 from signaldesk.core.db import Database, batches, lock, now
 from signaldesk.core.errors import InputError, ServiceError
@@ -19,7 +19,7 @@ from signaldesk.core.settings import Settings
 from signaldesk.reader import extracted, ledger
 from signaldesk.reader.extraction import quality
 from signaldesk.reader.extraction.articles import extract
-from signaldesk.reader.models import Article, Extracted, Item
+from signaldesk.reader.models import Article, Extracted, Item, QualityFlags
 from signaldesk.reader.runs import store as run_store
 from signaldesk.reader.runs.models import RunOptions
 from signaldesk.reader.sources import store as feed_store
@@ -116,12 +116,21 @@ class Puller:
 
     async def _extract(self, items: Sequence[Item], result: Pulled) -> set[str]:
         async with fetcher_for(self.settings, self.options.timeout_seconds) as fetcher:
-            articles = await asyncio.gather(*(extract(item, fetcher, self.db) for item in items))
+            articles = await asyncio.gather(*(self._article(item, fetcher) for item in items))
         results = [Extracted(item=item, article=article) for item, article in zip(items, articles, strict=True)]
         self._write(result, "extracted", {"results": results})
         faults = {entry.item.item_id: fault for entry in results if (fault := _fault(entry.article))}
         result.failures += (f"Item {item_id} was not extracted: {fault}." for item_id, fault in faults.items())
         return {item.item_id for item in items} - faults.keys()
+
+    async def _article(self, item: Item, fetcher: Fetcher) -> Article:
+        try:
+            return await extract(item, fetcher, self.db)
+        except InputError as error:  # a body past the limit costs only its own item
+            flags = QualityFlags(is_low_content=True)
+            return Article(
+                title=item.title, url=item.url, text="", quality_flags=flags, fetch_error=str(error).rstrip(".")
+            )
 
     async def _mark(self, entries: Sequence[Fetched], result: Pulled) -> None:
         def consume(conn: Connection) -> None:
