@@ -85,18 +85,12 @@ def write_atomically(
     path: Path, content: bytes | Iterable[bytes], *, durable: bool = False, private: bool = False
 ) -> None:
     """Replace `path` in one step. With `durable`, the content also survives a power cut."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
-    try:
+    with _draft(path) as draft:
         with _create(draft, private) as file:
             file.writelines([content] if isinstance(content, bytes) else content)
             if durable:
-                file.flush()
-                os.fsync(file.fileno())
+                _flush(file)
         _replace(draft, path)
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise
 
 
 def write_if_changed(path: Path, content: bytes) -> None:
@@ -136,17 +130,29 @@ def write_new(path: Path, content: bytes, *, private: bool = False) -> bool:
 @contextmanager
 def creating(path: Path) -> Iterator[BinaryIO]:
     """A private file that appears whole, on the disk, and in no other's place: that raises `FileExistsError`."""
+    with _draft(path) as draft:
+        with _create(draft, private=True) as file:
+            yield file
+            _flush(file)
+        path.touch(exist_ok=False)  # not a hard link, which many backup disks lack
+        _replace(draft, path)
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """A name beside `path`. A failure leaves nothing under it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
     try:
-        with _create(draft, private=True) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        path.touch(exist_ok=False)  # not a hard link, which many backup disks lack
-        _replace(draft, path)
-    finally:
+        yield draft
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
+
+
+def _flush(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def _create(path: Path, private: bool) -> BinaryIO:

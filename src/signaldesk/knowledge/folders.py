@@ -11,7 +11,7 @@ from signaldesk.core.home import Home
 from signaldesk.knowledge import files, store
 from signaldesk.knowledge.models import Changes, Document
 
-# One transaction's worth, so that other writers wait only briefly.
+# Held in memory at a time.
 _BATCH_CHARACTERS, _BATCH_DOCUMENTS = 300_000, 200
 _TYPES = ", ".join(files.SUFFIXES)
 
@@ -23,8 +23,7 @@ def add(db: Database, home: Home, given: Sequence[str]) -> Changes:
     paths = dict.fromkeys(os.path.realpath(path) for root in roots for path in _walk(root, changes.skipped, folders))
     stale: list[str] = []
     for batch in _read(map(Path, paths), changes.skipped, stale):
-        with db.writing() as conn:
-            written = store.put(conn, batch)
+        written = store.put_gently(db, batch)
         changes.indexed += written
         changes.unchanged += len(batch) - written
     for folder in folders:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from signaldesk.core.db import batches, lock, metadata
+from signaldesk.core.db import Database, batches, lock, metadata
 from signaldesk.core.text import chunks, fingerprint, one_line, printable
 from signaldesk.knowledge import index, terms
 from signaldesk.knowledge.models import Document
@@ -58,6 +58,16 @@ def put(conn: Connection, given: Iterable[Document]) -> int:
         write(conn, drafts := draft(conn, batch))
         written += len(drafts)
     return written
+
+
+def put_gently(db: Database, given: Sequence[Document]) -> int:
+    """As `put`, in short transactions of its own."""
+    with db.reading() as conn:
+        drafts = draft(conn, given)
+    for portion in portions(drafts):
+        with db.writing() as conn:
+            write(conn, portion)
+    return len(drafts)
 
 
 def draft(conn: Connection, given: Sequence[Document]) -> list[Draft]:

@@ -49,7 +49,7 @@ def _stem(word: str) -> str:
     return stem
 
 
-def _pairs(run: str) -> list[str]:
+def pairs(run: str) -> list[str]:
     return list(map(add, run, run[1:]))
 
 
@@ -58,7 +58,7 @@ def of_text(text: str) -> list[str]:
     for token in tokens(text):
         if not token.isascii() and has_cjk(token):
             found += token
-            found += _pairs(token)
+            found += pairs(token)
         else:
             found.append(token)
     return found
@@ -71,7 +71,7 @@ def of_query(text: str) -> list[str]:
         if not has_cjk(token) or len(token) == 1:
             found.append(token)
         else:
-            found += _pairs(token) + [part for part in _GRAMMAR.split(token) if len(part) == 1 and len(token) > 2]
+            found += pairs(token) + [part for part in _GRAMMAR.split(token) if len(part) == 1 and len(token) > 2]
     return list(dict.fromkeys(found))
 
 

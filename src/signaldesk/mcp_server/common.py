@@ -1,13 +1,14 @@
-"""What the tools share: their annotations, their errors, and handing a job to a worker."""
+"""What the tools share: their annotations, arguments and errors, and handing a job to a worker."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import Field
 
 from signaldesk.app import App
 from signaldesk.core.errors import explain
@@ -19,6 +20,12 @@ READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 FETCHES = ToolAnnotations(read_only_hint=True, open_world_hint=True)
 STARTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=True)
 REPEATS = STARTS.model_copy(update={"idempotent_hint": True})
+
+Wait = Annotated[float, Field(ge=0, le=3600, description="How long to wait before answering. The work goes on.")]
+Context = Annotated[
+    dict[str, Any] | None,
+    Field(description="interest_topics, interest_keywords, source_tags. Default: the user's saved interests."),
+]
 
 
 @contextmanager

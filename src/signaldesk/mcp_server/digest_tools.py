@@ -13,12 +13,11 @@ from signaldesk.app import App
 from signaldesk.core.errors import InputError, validated
 from signaldesk.digest.models import Form
 from signaldesk.digest.results import EditionId, Format, Judged, Picked, Published, Shown, Which
-from signaldesk.mcp_server.common import READS, REPEATS, dispatch, tool_errors
+from signaldesk.mcp_server.common import READS, REPEATS, Wait, dispatch, tool_errors
 
 Numbers = Annotated[list[int | str] | str | int, Field(description='The edition\'s numbers: [1, 3], "1 3" or "2-4".')]
 Edition = Annotated[EditionId | None, Field(description="Default: the latest edition.")]
 Day = Annotated[datetime.date | None, Field(description="That day's latest edition, as 2026-03-25.")]
-Wait = Annotated[float, Field(ge=0, le=3600, description="How long to wait before answering. The work goes on.")]
 _MOST_NUMBERS = 12  # more could make a result too long for an agent
 
 

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
 from signaldesk.app import App
-from signaldesk.mcp_server.common import READS, REPEATS, STARTS, dispatch, tool_errors
+from signaldesk.mcp_server.common import READS, REPEATS, STARTS, Context, Wait, dispatch, tool_errors
 from signaldesk.reader.runs.models import (
     ArtifactList,
     Limit,
@@ -24,9 +24,6 @@ from signaldesk.reader.runs.paging import PayloadPage, ReportPage
 if TYPE_CHECKING:
     from signaldesk.core.jobs import Placement
 
-Wait = Annotated[
-    float, Field(ge=0, le=3600, description="How long to wait before answering `running`. The run goes on.")
-]
 Cursor = Annotated[str | int | None, Field(description="The previous page's next_cursor.")]
 
 
@@ -44,10 +41,7 @@ def register(server: MCPServer, app: App) -> None:
         debug_artifacts: bool = False,
         timeout_seconds: Timeout = 60,
         max_retries: MaxRetries = 2,
-        context: Annotated[
-            dict[str, Any] | None,
-            Field(description="interest_topics, interest_keywords, source_tags. Default: the user's saved interests."),
-        ] = None,
+        context: Context = None,
         since: Annotated[str | None, Field(description="Only items this recent: 24h, 3d or 2026-03-25.")] = None,
         folder: Annotated[str | None, Field(description="Only the feeds of this folder.")] = None,
         wait_seconds: Wait = 45,

@@ -7,7 +7,7 @@ from mcp.server.mcpserver import MCPServer
 from pydantic import BaseModel, Field
 
 from signaldesk.app import App
-from signaldesk.mcp_server.common import FETCHES, READS, tool_errors
+from signaldesk.mcp_server.common import FETCHES, READS, Context, tool_errors
 from signaldesk.reader.models import Article, Summary
 from signaldesk.reader.runs.models import Timeout
 from signaldesk.rules.models import FilterDecisionResult
@@ -44,10 +44,7 @@ def register(server: MCPServer, app: App) -> None:
         summary_result: Summary,
         extracted_article: Annotated[dict[str, Any] | None, Field(description="As an extract tool gives it.")] = None,
         item: Annotated[dict[str, Any] | None, Field(description=_ITEM)] = None,
-        context: Annotated[
-            dict[str, Any] | None,
-            Field(description="interest_topics, interest_keywords, source_tags. Default: the user's saved interests."),
-        ] = None,
+        context: Context = None,
     ) -> FilterDecisionResult:
         """What the user's rules decide on a summary (keep, review or drop), and which rules matched."""
         from signaldesk.reader import extracted, filtering

@@ -1,10 +1,9 @@
 """The terms by which one summary is compared with another."""
 
 from functools import cache
-from operator import add
 
 from signaldesk.core.text import has_cjk
-from signaldesk.knowledge.terms import tokens
+from signaldesk.knowledge.terms import pairs, tokens
 from signaldesk.reader.summaries.lexicon import lexicon
 
 
@@ -13,7 +12,7 @@ def terms(text: str) -> list[str]:
     found: list[str] = []
     for token in tokens(text):
         if not token.isascii() and has_cjk(token):
-            found += map(add, token, token[1:])
+            found += pairs(token)
         else:
             found.append(token)
     return found

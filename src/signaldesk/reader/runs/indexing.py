@@ -34,10 +34,7 @@ def index_run(db: Database, home: Home, run_id: str, vocabulary: Vocabulary, sea
     for positions in batches([at for at in keywords if at not in searchable], _BATCH):
         with db.reading() as conn:
             rows = store.with_texts(conn, run_id, store.run_items.c.position.in_(positions), most=_BATCH)
-            drafts = knowledge.draft(conn, [document(row) for row in rows])
-        for batch in knowledge.portions(drafts):
-            with db.writing() as conn:
-                knowledge.write(conn, batch)
+        knowledge.put_gently(db, [document(row) for row in rows])
 
 
 def _keywords(row: Any) -> Keywords:

@@ -1,7 +1,6 @@
 """A FreshRSS or Miniflux account as a source."""
 
 import asyncio
-import json
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -11,8 +10,10 @@ from typing import Any
 
 from signaldesk.clients.greader import GReader, ServerFeed, item_number
 from signaldesk.core.db import Database
+from signaldesk.core.errors import InputError
 from signaldesk.core.settings import ServerAccount
-from signaldesk.core.text import fingerprint, printable
+from signaldesk.core.text import fingerprint
+from signaldesk.core.values import storable
 from signaldesk.reader import ledger
 from signaldesk.reader.sources.feed_formats import plain_title, web_link
 from signaldesk.reader.sources.items import Fetched, make_item
@@ -66,7 +67,7 @@ class Server:
         offer, now = Offer(not_fetched=len(numbers) - len(wanted)), time.time()
         fetched: dict[int, Waiting] = {}
         async for raw in self._client.contents(wanted):
-            with suppress(TypeError, ValueError, AttributeError, LookupError, OverflowError):
+            with suppress(InputError, TypeError, ValueError, AttributeError, LookupError, OverflowError):
                 entry = self._read(raw)
                 at = min(entry.item.published_at.timestamp(), now) if entry.item.published_at else now
                 if since is None or at >= since:
@@ -129,8 +130,7 @@ class Server:
             folders=[name.partition("/label/")[2] for name in raw.get("categories") or []],
             content_html=(raw.get("content") or raw.get("summary") or {}).get("content") or "",
         )
-        head = {key: value for key, value in raw.items() if key not in ("summary", "content")}
-        head = json.loads(printable(json.dumps(head, ensure_ascii=False)))  # JSON can spell what UTF-8 cannot
+        head = storable({key: value for key, value in raw.items() if key not in ("summary", "content")}, "The item")
         return Fetched(item, f"{self._account}:{origin.get('streamId')}", head, self._remote_id(item_number(raw)))
 
 
