@@ -162,7 +162,7 @@ def _parse(url: str, base: URL | None = None) -> URL:
         if parsed.scheme in ("http", "https") and parsed.host and parsed.port:
             return parsed.with_fragment(None)
     except ValueError:
-        raise FetchError("the address is not valid") from None
+        pass
     raise FetchError("only http and https addresses are fetched")
 
 
