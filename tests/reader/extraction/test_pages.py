@@ -31,6 +31,8 @@ LAYOUTS = {
     + f"<div class=comment>{prose('NOISE', 30)}</div>" * 9,
     "a wrapper named after its sidebar": f"<div class='has-sidebar tag-social'>{H1}{prose('FIRST')}{prose('LAST')}"
     f"<div class=sidebar>{prose('NOISE', 20)}</div></div>",
+    "a post named after its tags": f"<div>{H1}<article class='post tag-social category-advertising'>{prose('FIRST', 9)}"
+    f"{prose('LAST')}</article><div>{prose('NOISE')}</div></div>",
     "split over siblings": f"<article>{H1}<div class=row><div>{prose('FIRST', 20)}</div></div>"
     f"<div class=ad>{prose('NOISE')}</div><div class=row><div>{prose('LAST', 1)}</div></div></article>",
     "a short piece above longer ones": f"<article>{H1}<div>{prose('FIRST', 2)}{prose('LAST', 1)}</div></article>"
@@ -128,3 +130,11 @@ def test_a_plain_page_does_not_load_trafilatura():
         f"assert read_page({prose('a').encode()!r}, None, '').body.text; assert 'trafilatura' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_links_to_other_sites_under_the_same_suffix_are_no_menu(quickly):
+    links = "".join(f"<li><a href=https://{site}.com.cn/1>Read on {site}</a>" for site in ("one", "other"))
+    own = "<ul><li><a href=https://news.site.com.cn/2>NOISE</a></ul>"
+    html = f"<article>{H1}{prose('FIRST')}<ul>{links}</ul>{own}</article>"
+    text = pages.read_page(html.encode(), "utf-8", "https://www.site.com.cn/1").body.text
+    assert "Read on other" in text and "NOISE" not in text

@@ -25,6 +25,9 @@ _FRAME_NAME = re.compile(
     r"|disclaimer|pagination|popular|trending"
     r"|(?<![a-z])(?:nav|navbar|navigation|menu|ads?|tags|meta|bio|toc|foot)(?![a-z])"
 )
+# Blog software names a post's own element after its tags and categories, which may be anything.
+_SUBJECT = re.compile(r"(?<!\S)(?:tag|category)-\S+")
+_SITE = re.compile(r"[^.]*\.(?:(?:com?|org|net|gov|edu|ac)\.(?=..$))?[^.]*$")  # all of example.com.cn
 _CONTAINERS = {"body", "main", "article", "section", "div", "td", "form", "header", "footer", "aside", "figure"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt"}
 _BLOCKS = _CONTAINERS | _HEADINGS | {"p", "pre", "blockquote", "ul", "ol", "dl", "li", "dd", "table"}
@@ -56,7 +59,8 @@ def main_content(document: Document, titles: Collection[str], url: str) -> Eleme
     anchor = headline or body.select_one("h1") or body
     around = [anchor, *anchor.ancestors]
     frame = _frame(body).difference(around)
-    sizes = _measure(body, frame, site=".".join((urlsplit(url).hostname or "").split(".")[-2:]))
+    host = urlsplit(url).hostname or ""
+    sizes = _measure(body, frame, site=found[0] if (found := _SITE.search(host)) else host)
     home = next((node for node in around if sizes[node].prose >= _ARTICLE), body)
     seed = _seed(body, home, frame, sizes)
     article = _grown(seed, sizes)
@@ -77,7 +81,7 @@ def _headline(body: Element, titles: Collection[str]) -> Element | None:
 
 
 def _frame(body: Element) -> set[Element]:
-    is_named = cache(lambda name: _FRAME_NAME.search((name or "").lower()))
+    is_named = cache(lambda name: _FRAME_NAME.search(_SUBJECT.sub("", (name or "").lower())))
     frame = set(body.select(_FRAME))
     frame.update(e for e in body.select("[class]") if is_named(e.attr("class")))
     # Manuals make a section's id from its heading, and highlighters have a class for comments.
