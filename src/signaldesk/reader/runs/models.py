@@ -20,6 +20,7 @@ Stage = Literal[
 STAGES: tuple[Stage, ...] = get_args(Stage)
 Status = Literal["running", "success", "partial", "failed"]
 Outcome = Literal["keep", "review", "drop", "duplicate", "failed"]
+DELIVERED: tuple[Outcome, ...] = ("keep", "review")
 
 Limit = Annotated[
     int, Field(ge=1, le=100_000, description="The most items to take, newest first, shared fairly among feeds.")
@@ -129,11 +130,17 @@ class Report(BaseModel):
     items: list[ItemReport]
 
 
+class Paged(BaseModel):
+    total: int = Field(description="How many there are in all pages together.")
+    truncated: bool = Field(description="True when more pages follow.")
+    next_cursor: str | None = Field(description="Pass it as `cursor` to get the next page.")
+
+
 class Artifact(BaseModel):
     name: str
     path: str
     bytes: int
 
 
-class ArtifactList(BaseModel):
+class ArtifactList(Paged):
     artifacts: list[Artifact]
