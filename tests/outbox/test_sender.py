@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pytest
 
+from signaldesk.core.db import DatabaseAway
 from signaldesk.core.errors import InputError
 from signaldesk.outbox import store
 from signaldesk.outbox.channels import Failed, Retry, Sent, Unknown
@@ -73,6 +74,17 @@ def test_a_key_is_sent_once(post):
     assert post.deliver(first) == post.deliver(post.enqueue("x")) == ["sent"] and post.tried == ["x"]
     with pytest.raises(InputError), post.app.db.writing() as conn:
         store.retry(conn, first)
+
+
+def test_an_outcome_outlasts_an_outage(post):
+    faults = [DatabaseAway("gone")]
+
+    def record(conn, send_id):
+        if faults:
+            raise faults.pop()
+
+    assert post.deliver(post.enqueue("x", Sent(record=record))) == ["sent"]
+    assert (post.tried, faults) == (["x"], [])
 
 
 def test_later_sends_wait_for_a_retry_but_not_for_an_end(post):

@@ -12,8 +12,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from signaldesk.core import lanes
-from signaldesk.core.db import Database, now
-from signaldesk.core.errors import SignaldeskError, explain
+from signaldesk.core.db import Database, now, patiently
+from signaldesk.core.errors import ServiceError, SignaldeskError, explain
 from signaldesk.core.home import Home
 from signaldesk.outbox import store
 from signaldesk.outbox.channels import Channel, Failed, Message, Outcome, Retry, Sent, Unknown
@@ -140,6 +140,8 @@ async def _try(lane: lanes.Lane, channel: Channel, row: Any) -> None:
             outcome = cut_short(explain(error))
 
     def record(conn: Connection) -> None:
+        if store.status(conn, row.id) != "sending":  # the last commit succeeded unseen
+            return
         may_have_arrived = isinstance(outcome, Unknown) or (isinstance(outcome, Retry) and outcome.in_doubt)
         cleared = {} if may_have_arrived else {"in_doubt_since": doubt}
         store.update(conn, row.id, **_after(outcome, attempts, now(conn)), **cleared)
@@ -148,7 +150,8 @@ async def _try(lane: lanes.Lane, channel: Channel, row: Any) -> None:
         if channel.interval:
             lane.rest(conn, channel.interval)
 
-    await lane.commit(record)
+    # Only this process knows the outcome. Lost, it would leave the send in doubt.
+    await patiently(lambda: lane.commit(record), passing=ServiceError)
 
 
 def _after(outcome: Outcome, attempts: int, at: float) -> dict[str, Any]:

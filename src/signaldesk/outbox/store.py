@@ -62,6 +62,11 @@ def get(conn: Connection, send_id: int) -> Any:
     return conn.execute(sa.select(outbox).filter_by(id=send_id)).one()
 
 
+def status(conn: Connection, send_id: int) -> str | None:
+    found: str | None = conn.scalar(sa.select(outbox.c.status).filter_by(id=send_id).with_for_update())
+    return found
+
+
 def last_error(conn: Connection, channel: str) -> str | None:
     """Of the newest send that has one and has not arrived."""
     stuck = sa.select(outbox.c.last_error).where(outbox.c.status.in_(("retrying", "failed", "unknown")))
@@ -75,13 +80,12 @@ def find(conn: Connection, channel: str, destination: str, key: str) -> Any:
 
 def retry(conn: Connection, send_id: int) -> None:
     """A person's decision, so it also covers a send whose outcome is unknown."""
-    status = conn.scalar(sa.select(outbox.c.status).where(outbox.c.id == send_id).with_for_update())
-    if status is None:
+    if (found := status(conn, send_id)) is None:
         raise NotFound(f"There is no send {send_id}. `signaldesk outbox list` gives the ids.")
-    if status == "sent":
+    if found == "sent":
         raise InputError(f"Send {send_id} has arrived, and is not sent twice.")
-    if status != "sending":
-        settled = {"in_doubt_since": None} if status == "unknown" else {}
+    if found != "sending":
+        settled = {"in_doubt_since": None} if found == "unknown" else {}
         update(conn, send_id, status="pending", attempts=0, due_at=now(conn), **settled)
 
 
