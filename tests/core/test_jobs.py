@@ -1,10 +1,16 @@
 import asyncio
+import threading
 
 import pytest
 import sqlalchemy as sa
 
-from signaldesk.core import executors, jobs
+from signaldesk.core import executors, jobs, lanes
+from signaldesk.core.db import DatabaseAway
 from signaldesk.core.jobs import Kind, Placement
+from signaldesk.worker.executor import Executor
+from signaldesk.worker.loop import work
+from tests.desk import eventually
+from tests.samples import rss
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -69,6 +75,75 @@ def test_a_live_worker_takes_over_a_workers_job_but_not_a_commands(db, desk, poo
         executors.renew(conn, "second", executors.ANY_POOL, 60)
     executors.reap(db, desk.home)
     assert state(db) == expected
+
+
+@pytest.mark.parametrize("renews_first", [True, False])
+def test_whoever_was_cut_off_too_gives_the_others_time_to_return(db, desk, monkeypatch, renews_first):
+    with Executor(desk.app) as ours:
+        running_job(db)
+        with db.writing() as conn:
+            conn.execute(executors.executors.update().values(expires_at=0))
+        if renews_first:
+            ours.offer(None)
+        executors.reap(db, desk.home)
+        assert state(db) == ("running", 1)
+        monkeypatch.setattr(executors, "_RECONNECT_SECONDS", 0)
+        executors.reap(db, desk.home)
+        assert state(db) == ("failed", 1)
+
+
+def test_reaping_does_not_wait_for_a_second_frozen_process(db, desk):
+    if db.is_sqlite:
+        pytest.skip("SQLite cannot end another's transaction")
+    attempt = running_job(db, lease=-1)
+    with db.writing() as frozen:
+        attempt.is_current(frozen, hold=True)
+        executors.reap(db, desk.home)
+        assert state(db) == ("running", 1)
+    executors.reap(db, desk.home)
+    assert state(db) == ("failed", 1)
+
+
+def test_a_claim_that_succeeded_unseen_is_run(db, desk, monkeypatch):
+    def claim(conn, *arguments, claim=jobs.claim):
+        claim(conn, *arguments)
+        sa.event.listen(conn, "commit", lose_the_answer)
+
+    def lose_the_answer(conn):
+        conn.connection.driver_connection.commit()
+        raise DatabaseAway("gone")
+
+    monkeypatch.setattr(jobs, "claim", claim)
+    monkeypatch.setattr("signaldesk.worker.loop.run_until_stopped", asyncio.run)
+    desk.write(feed := desk.home.root / "feed.xml", rss("One"))
+    desk.creator(feeds=[str(feed)])(Placement("pool"))
+    until = threading.Event()
+    (worker := threading.Thread(target=lambda: work(desk.app, self_started=False, until=until))).start()
+    try:
+        eventually(lambda: state(db) == ("done", 1))
+    finally:
+        until.set()
+        worker.join()
+
+
+def test_a_lane_that_could_not_be_released_is_released_later(db, desk, monkeypatch):
+    def fail_once(lane, conn):
+        monkeypatch.setattr(lanes.Lane, "_release", release)
+        raise DatabaseAway("gone")
+
+    async def main(one, other):
+        with pytest.raises(DatabaseAway):
+            async with lanes.hold(db, desk.home, "lane", one.id):
+                pass
+        lane = None
+        while not lane:
+            async with lanes.hold(db, desk.home, "lane", other.id) as lane:
+                pass
+
+    release = lanes.Lane._release
+    monkeypatch.setattr(lanes.Lane, "_release", fail_once)
+    with Executor(desk.app) as one, Executor(desk.app) as other:
+        asyncio.run(asyncio.wait_for(main(one, other), 20))
 
 
 def test_a_job_that_keeps_killing_workers_is_given_up(db, desk):

@@ -94,6 +94,20 @@ def test_the_others_finish_what_a_lost_worker_held(desk, cluster, freshrss, mode
     assert paid_twice(model) <= AT_ONCE * (2 if how == "SIGSTOP" else 1)
 
 
+def test_a_helper_takes_the_run_over_while_its_own_calls_go_on(desk, cluster, freshrss, model, gate):
+    titles = freshrss.fill(ARTICLES)
+    (owner,) = cluster.workers(1)
+    run_id = queue(desk)
+    eventually(lambda: model.in_flight == AT_ONCE)
+    cluster.workers(1)
+    eventually(lambda: model.in_flight == 2 * AT_ONCE)
+    owner.terminate()
+    eventually(lambda: cluster.rows("SELECT state, attempt FROM jobs") == [("running", 2)])
+    eventually(lambda: len(cluster.rows("SELECT * FROM hands")) == 2)
+    gate.open()
+    assert (ended(desk, run_id).titles, paid_twice(model)) == (sorted(titles), AT_ONCE)
+
+
 def test_a_worker_that_freezes_within_a_transaction_loses_its_locks(desk, cluster, freshrss):
     titles = freshrss.fill(3)
     with desk.app.db.writing() as conn:

@@ -43,6 +43,10 @@ class DatabaseAway(ServiceError):
     """It is locked, restarting or out of reach, so the same call may well succeed later."""
 
 
+class LockHeld(DatabaseAway):
+    """See `wait_briefly`."""
+
+
 class Database:
     """Stores are plain functions of a connection; this class gives each call a transaction."""
 
@@ -157,6 +161,8 @@ class Database:
             return ServiceError(f"The database {self.name} failed: its disk is full. Free some space, and try again.")
         if code.startswith("SQLITE_BUSY"):
             return DatabaseAway(f"{failed} Close the program that holds it, such as a database browser, and try again.")
+        if code == "55P03":
+            return LockHeld(f"{failed} Another process holds a lock, and may be frozen.")
         if self.is_sqlite:
             return ServiceError(f"{failed} Check the disk and the file's permissions.")
         may_pass = isinstance(error, sa.exc.OperationalError) or getattr(error, "connection_invalidated", False)
@@ -212,6 +218,12 @@ def lock(conn: Connection, name: str) -> None:
     """Exclude other writers that ask for `name` until this transaction ends. SQLite has one writer anyway."""
     if conn.dialect.name == "postgresql":
         conn.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def wait_briefly(conn: Connection) -> None:
+    """For a transaction of whoever would free a frozen process's locks, which it cannot do while waiting for one."""
+    if conn.dialect.name == "postgresql":
+        conn.exec_driver_sql("SET LOCAL lock_timeout = '1s'")
 
 
 def now(conn: Connection) -> float:

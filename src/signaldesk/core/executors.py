@@ -6,7 +6,7 @@ has to wait for the lease to lapse.
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
 
-from signaldesk.core.db import Database, lock, metadata, now, started_at, upsert
+from signaldesk.core.db import Database, LockHeld, lock, metadata, now, started_at, upsert, wait_briefly
 from signaldesk.core.home import Home
 from signaldesk.core.jobs import ACTIVE, Attempt, State, end, jobs
 
@@ -27,7 +27,8 @@ _WORKER_START_SECONDS = 20
 _RECONNECT_SECONDS = 15
 
 # Alive by definition, even when the lease has lapsed because the machine slept.
-in_this_process: set[str] = set()
+# With each, when it last found that its lease had lapsed.
+in_this_process: dict[str, float] = {}
 
 executors = sa.Table(
     "executors",
@@ -52,6 +53,7 @@ def lock_path(home: Home, executor_id: str) -> Path:
 
 def renew(conn: Connection, executor_id: str, pool: str | None, seconds: float) -> None:
     values = {"pool": pool, "renewed_at": (at := now(conn)), "expires_at": at + seconds}
+    _note_lapses(conn.execute(_EXECUTORS.filter_by(id=executor_id)), at)
     insert = upsert(conn, executors).values(id=executor_id, **values)
     conn.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
 
@@ -80,7 +82,18 @@ def reap(db: Database, home: Home) -> None:
             return
     # A process that froze within a transaction would keep its locks.
     db.disconnect({_session(executor_id) for executor_id in dead} - set(map(_session, live)))
+    try:
+        dead = _clear_away(db, home)
+    except LockHeld:
+        return  # if its holder is frozen too, a later look finds it dead
+    for executor_id in dead:
+        with suppress(OSError):  # Windows keeps the file while a frozen process holds it
+            lock_path(home, executor_id).unlink()
+
+
+def _clear_away(db: Database, home: Home) -> list[str]:
     with db.writing() as conn:
+        wait_briefly(conn)
         lock(conn, "reap")
         # Jobs first: an executor registers before it owns one, so none of these has an unseen owner.
         active = _active(conn, hold=True)
@@ -93,9 +106,7 @@ def reap(db: Database, home: Home) -> None:
             else:
                 end(conn, job.id, "Interrupted: the process that ran it was killed or stopped answering.")
         conn.execute(executors.delete().where(executors.c.id.in_(dead)))
-    for executor_id in dead:
-        with suppress(OSError):  # Windows keeps the file while a frozen process holds it
-            lock_path(home, executor_id).unlink()
+    return dead
 
 
 def after_reaping(db: Database, home: Home, read: Callable[[Connection], T]) -> T:
@@ -131,10 +142,14 @@ def _roll_call(conn: Connection, home: Home) -> tuple[dict[str, str | None], lis
     """The live executors with their pools, and the dead ones."""
     at = now(conn)
     rows = conn.execute(_EXECUTORS).all()
+    _note_lapses(rows, at)
 
     def has_lease(row: Any) -> bool:
-        """Nobody could renew one while the database was down."""
-        return bool(row.expires_at > at or max(row.renewed_at or 0, at - _RECONNECT_SECONDS) < started_at(conn))
+        """Nobody could renew one while the database was down, or perhaps while we could not either."""
+        if row.expires_at > at:
+            return True
+        back_at = max([started_at(conn), *in_this_process.values()])
+        return bool(max(row.renewed_at or 0, at - _RECONNECT_SECONDS) < back_at)
 
     live = {
         row.id: row.pool
@@ -142,6 +157,12 @@ def _roll_call(conn: Connection, home: Home) -> tuple[dict[str, str | None], lis
         if row.id in in_this_process or (has_lease(row) and not _died_here(home, row.id))
     }
     return live, [row.id for row in rows if row.id not in live]
+
+
+def _note_lapses(rows: Iterable[Any], at: float) -> None:
+    for row in rows:
+        if row.id in in_this_process and row.expires_at <= at:
+            in_this_process[row.id] = at
 
 
 def _died_here(home: Home, executor_id: str) -> bool:

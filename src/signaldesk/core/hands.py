@@ -4,6 +4,7 @@ The job's owner asks for help, and other workers lend a hand. Each piece of work
 the owner's too, and is free again once that hand is gone: it left, or its executor was found dead.
 """
 
+import secrets
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -50,11 +51,21 @@ def offer(db: Database, job_id: str, executor_id: str) -> Help | None:
     return Help(db, job_id, Kind(row.kind), row.attempt, row.inputs, executor_id, row.help_wanted) if row else None
 
 
+def new_id(attempt: Attempt) -> str:
+    return f"{_role(attempt)}{secrets.token_hex(8)}"
+
+
 def join(conn: Connection, attempt: Attempt) -> None:
-    """An executor has one hand in a job, so whatever its last one held is let go."""
+    """An executor has one hand in a job for each role, so whatever its last one held is let go."""
     leave(conn, attempt)
     conn.execute(hands.insert().values(id=attempt.hand, job_id=attempt.job_id, executor_id=attempt.executor_id))
 
 
 def leave(conn: Connection, attempt: Attempt) -> None:
-    conn.execute(hands.delete().filter_by(job_id=attempt.job_id, executor_id=attempt.executor_id))
+    ours = hands.delete().filter_by(job_id=attempt.job_id, executor_id=attempt.executor_id)
+    conn.execute(ours.where(hands.c.id.startswith(_role(attempt))))
+
+
+def _role(attempt: Attempt) -> str:
+    """A helper that takes the job over has both for a while."""
+    return "help-" if isinstance(attempt, Help) else "own-"

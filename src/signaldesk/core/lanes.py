@@ -4,6 +4,7 @@ A lane is held for as long as its executor's lease, so it needs no heartbeat of 
 """
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from signaldesk.core import executors
-from signaldesk.core.db import Database, metadata, now, upsert
+from signaldesk.core.db import Database, metadata, now, patiently, upsert
+from signaldesk.core.errors import ServiceError
 from signaldesk.core.home import Home
 
 T = TypeVar("T")
@@ -28,6 +30,7 @@ lanes = sa.Table(
 
 # The tasks of one executor share its id, so the table cannot tell them apart.
 _held_here: set[tuple[str, str]] = set()
+_releasing: dict[tuple[str, str], asyncio.Task[None]] = {}
 
 
 class TakenOver(Exception):
@@ -77,7 +80,7 @@ class Lane:
 async def hold(db: Database, home: Home, name: str, executor_id: str) -> AsyncIterator[Lane | None]:
     """None if somebody else is working through the lane."""
     lane, mark = Lane(db, name, executor_id), (name, executor_id)
-    if mark in _held_here:
+    if mark in _held_here or mark in _releasing:
         yield None
         return
     _held_here.add(mark)
@@ -87,5 +90,10 @@ async def hold(db: Database, home: Home, name: str, executor_id: str) -> AsyncIt
     finally:
         try:
             await db.write(lane._release)
+        except ServiceError:
+            # Or it would be ours for as long as we live, and nobody else could work through it.
+            _releasing[mark] = asyncio.create_task(patiently(lambda: db.write(lane._release), math.inf, ServiceError))
+            _releasing[mark].add_done_callback(lambda _: _releasing.pop(mark))
+            raise
         finally:
             _held_here.discard(mark)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import secrets
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -50,14 +49,14 @@ class Executor:
     def __enter__(self) -> Self:
         executors.reap(self._app.db, self._app.home)
         self._lock.acquire()
-        executors.in_this_process.add(self.id)
+        executors.in_this_process[self.id] = 0
         self.offer(self.pool)
         self._heartbeat.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._leaving.set()
-        executors.in_this_process.discard(self.id)
+        executors.in_this_process.pop(self.id)
         self._heartbeat.join()
         self._lock.release()
         # If the lease cannot be withdrawn, the unlocked file tells this machine that we are gone.
@@ -104,7 +103,7 @@ class Executor:
         """The error, if any. Work that lost the database starts again, and skips what it had finished."""
         try:
             for outages in range(_MOST_OUTAGES + 1):
-                attempt = replace(attempt, hand=secrets.token_hex(8))
+                attempt = replace(attempt, hand=hands.new_id(attempt))
                 await self._wait_out(partial(attempt.db.write, partial(self._join, attempt=attempt)))
                 try:
                     await _while_current(attempt, work(attempt))

@@ -5,13 +5,13 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from signaldesk import migrations
 from signaldesk.app import App
 from signaldesk.core import executors, jobs
+from signaldesk.core.db import wait_briefly
 from signaldesk.core.errors import ServiceError, SignaldeskError
 from signaldesk.core.settings import environment_id
 from signaldesk.outbox.sender import Sender
@@ -40,6 +40,11 @@ def work(app: App, *, self_started: bool, until: threading.Event | None = None) 
         run_until_stopped(_Worker(app, executor, only).serve(patience, until))
 
 
+class _Work(NamedTuple):
+    job_id: str
+    as_owner: bool
+
+
 class _Worker:
     def __init__(self, app: App, executor: Executor, only: str | None) -> None:
         self._app, self._executor, self._only = app, executor, only
@@ -48,7 +53,7 @@ class _Worker:
         self._answered: set[Any] = set()
 
     async def serve(self, patience: float, until: threading.Event | None) -> None:
-        running: dict[str, asyncio.Task[None]] = {}
+        running: dict[_Work, asyncio.Task[None]] = {}
         busy_at = time.monotonic()
         sender = self._app.sender(self._executor.id)
         # A server's child leaves the outbox to the server, where one count keeps all sends within Feishu's limits.
@@ -62,11 +67,11 @@ class _Worker:
             while not (ended := [duty for duty in duties if duty.done()]):
                 if until and until.is_set():
                     return
-                for job_id in [job_id for job_id, task in running.items() if task.done()]:
-                    running.pop(job_id).result()
-                if len(running) < _JOBS_AT_ONCE and (taken := await asyncio.to_thread(self._take, set(running))):
-                    job_id, work = taken
-                    running[job_id] = asyncio.create_task(work(job_id))
+                for done in [work for work, task in running.items() if task.done()]:
+                    running.pop(done).result()
+                if taken := await asyncio.to_thread(self._take, set(running)):
+                    act = self._executor.run if taken.as_owner else self._executor.help
+                    running[taken] = asyncio.create_task(act(taken.job_id))
                 if running:
                     busy_at = time.monotonic()
                 elif time.monotonic() - busy_at > patience:
@@ -80,9 +85,17 @@ class _Worker:
                 task.cancel()
             await asyncio.gather(*running.values(), *duties, return_exceptions=True)
 
-    def _take(self, busy_with: set[str]) -> tuple[str, Callable[[str], Coroutine[Any, Any, None]]] | None:
-        """A job to run or to help with. One that we are still helping with is run afterwards, unless another does."""
-        db = self._app.db
+    def _take(self, busy_with: set[_Work]) -> _Work | None:
+        """A job to run or to help with. Helping never keeps a job from getting an owner, not even the same job."""
+        db, owned = self._app.db, {work.job_id for work in busy_with if work.as_owner}
+
+        def suits(job: Any) -> bool:
+            if job.state == jobs.State.QUEUED:
+                return len(owned) < _JOBS_AT_ONCE and job.id not in owned
+            is_new = job not in self._answered and all(work.job_id != job.id for work in busy_with)
+            return len(busy_with) < _JOBS_AT_ONCE and is_new
+
+        claimed = None
         try:
             if time.monotonic() - self._reaped_at > _REAP_SECONDS:
                 self._reaped_at = time.monotonic()
@@ -90,22 +103,23 @@ class _Worker:
             with db.reading() as conn:
                 waiting = jobs.open_to(conn, self._only)
             self._answered.intersection_update(waiting)
-            job = next((job for job in waiting if job.id not in busy_with and job not in self._answered), None)
-            if job is None:
+            if (job := next(filter(suits, waiting), None)) is None:
                 return None
             with db.writing() as conn:
                 migrations.is_current(conn)
                 if job.state == jobs.State.QUEUED:
+                    wait_briefly(conn)
                     jobs.claim(conn, job.id, self._executor.id)
-                    return job.id, self._executor.run
-            self._answered.add(job)
-            return job.id, self._executor.help
+                    claimed = _Work(job.id, as_owner=True)
+            if claimed is None:
+                self._answered.add(job)
+            return claimed or _Work(job.id, as_owner=False)
         except migrations.NewerSchema:
             raise
         except ServiceError as error:
             log.warning("%s", error)
             time.sleep(_REAP_SECONDS)
-            return None
+            return claimed  # the commit may have succeeded unseen, and then nobody else would run it
 
     async def _keep_files(self) -> None:
         """Until cancelled. Whichever node writes a note or an edition, every home comes to have it."""
@@ -113,7 +127,7 @@ class _Worker:
         while True:
             with suppress(ServiceError):  # `_take` logs the database's faults
                 since = await asyncio.to_thread(self._app.note_jobs.copy_recent, since)
-            with suppress(SignaldeskError):  # publishing reports a broken digest.json
+            with suppress(SignaldeskError, OSError):  # publishing reports a broken digest.json, and a full disk
                 edition = await asyncio.to_thread(lambda known: self._app.digest.copy_files(known), edition)
             await asyncio.sleep(_FILES_SECONDS)
 
