@@ -53,7 +53,7 @@ def test_files_that_cannot_be_written_leave_the_items_unread(desk, freshrss, mod
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", no_room)
         stopped = desk.consume()
-    assert "No space left on device" in stopped.status.error_summary
+    assert stopped.status.error_summary.endswith("payload.json. Free some space.")
     assert freshrss.unread == titles
     assert (desk.resume(stopped).titles, freshrss.unread, len(model.calls)) == (titles, [], 3)
 

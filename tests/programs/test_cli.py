@@ -72,3 +72,7 @@ def test_the_wheel_holds_all_that_the_programs_need(tmp_path):
         "skills/keyword-cleanup-review/SKILL.md"
         in json.loads(installed("-m", "signaldesk", "init", "--json"))["written"]
     )
+
+
+def test_the_mcp_server_says_what_it_is(desk):
+    assert desk.cli("--help", name="summary-mcp").stdout.startswith("Usage: summary-mcp")

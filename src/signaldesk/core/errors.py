@@ -1,6 +1,7 @@
 """Failures that we expect. Each message names its cause and, where there is one, the remedy."""
 
 import difflib
+import errno
 import logging
 from collections.abc import Iterable
 from typing import TypeVar
@@ -36,7 +37,8 @@ def explain(error: Exception) -> str:
     if isinstance(error, SignaldeskError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename or 'a file'}. Check the disk and the folder's permissions."
+        remedy = "Free some space" if error.errno == errno.ENOSPC else "Check the disk and the folder's permissions"
+        return f"{error.strerror}: {error.filename or 'a file'}. {remedy}."
     logging.getLogger("signaldesk").error("Unexpected failure", exc_info=error)
     return f"Unexpected {type(error).__name__}; the details are in logs/signaldesk.log in the home."
 

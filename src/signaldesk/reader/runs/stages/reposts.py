@@ -18,7 +18,7 @@ from signaldesk.reader.reposts import store as memory
 from signaldesk.reader.reposts.comparison import Copy, adds_much, compare
 from signaldesk.reader.reposts.fingerprints import Fingerprint, fingerprint_of
 from signaldesk.reader.reposts.grouping import group
-from signaldesk.reader.runs import store
+from signaldesk.reader.runs import layout, store
 from signaldesk.reader.runs.models import DELIVERED
 from signaldesk.reader.runs.stages import duplicates
 from signaldesk.reader.runs.stages.run import Run
@@ -58,9 +58,8 @@ def _copy(read: Callable[[str, int], Any], run_id: str, position: int) -> Copy:
 async def set_aside(run: Run) -> None:
     """Repeating it changes nothing, unless another run has delivered a story meanwhile."""
     texts = store.run_texts
-    async for rows in run.batches(
-        store.IS_ORIGINAL & texts.c.sketch.is_(None), 50
-    ):  # extracted under an earlier schema
+    # A run that was extracted before an upgrade has no sketches.
+    async for rows in run.batches(store.IS_ORIGINAL & texts.c.sketch.is_(None), 50):
         late = {row.position: {"sketch": sketch(store.item_of(row), Article(**row.article))} for row in rows}
         await run.attempt.commit(partial(store.save, table=texts, run_id=run.id, by_position=late))
     made, partial_texts = await run.db.read(lambda conn: _longest_first(conn, run.id))
@@ -160,6 +159,8 @@ def _rescue(conn: Connection, run: Run, stories: list[tuple[Any, list[int]]]) ->
                 stands = {"duplicate_of": None, "outcome": None, "reason": None, "extracted": True, "summarized": its}
                 store.save(conn, run_items, run.id, {row.position: stands})
                 store.save(conn, store.run_texts, run.id, {row.position: {"article": article}})
+                # An earlier attempt may have written the teaser.
+                (run.home.run_folder(run.id) / layout.extracted(row.position)).unlink(missing_ok=True)
                 marks[fullest.position] = _copy_of(run, row)
                 break
     duplicates.mark(conn, run.id, marks)
