@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from benchmarks import scene
 from benchmarks.table import Missing
 from benchmarks.timing import only_settings
-from tests import postgres
+from tests.support import postgres
 
 
 class Bench(ExitStack):

@@ -8,7 +8,7 @@ from benchmarks.cases import Case, Face, compare, uploads
 from benchmarks.scene import LARGE
 from benchmarks.table import Row
 from benchmarks.timing import bare_interpreter, command, median, process, serving
-from tests.desk import program
+from tests.support.desk import program
 
 _DONE = '"status": "success"'
 _LONG, _PAID = "{characters:,} characters", "{paid} articles"

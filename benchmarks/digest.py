@@ -13,11 +13,11 @@ from benchmarks.table import Row, shown
 from benchmarks.timing import client, fresh_desk, process, tools_of
 from benchmarks.year.prose import article
 from signaldesk.llm.pacing import START
-from tests.desk import program
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
 from tests.fakes.site import FakeSite
-from tests.samples import entry, rss
+from tests.support.desk import program
+from tests.support.samples import entry, rss
 
 # A child's peak memory starts at its parent's, so a small go-between does the measuring.
 MEASURE = """

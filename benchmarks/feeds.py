@@ -12,9 +12,9 @@ from benchmarks.table import Row
 from benchmarks.timing import fresh_desk
 from signaldesk.reader.sources import store
 from signaldesk.reader.sources.models import FeedAddress
-from tests.desk import program
 from tests.fakes.site import FakeSite
-from tests.samples import rss
+from tests.support.desk import program
+from tests.support.samples import rss
 
 FEEDS, DELAY, TARGET = 500, 0.2, 3
 

@@ -14,10 +14,10 @@ from benchmarks.timing import fresh_desk, percentiles, serving
 from benchmarks.year.prose import article, messages
 from signaldesk.office.sheets import transfer
 from signaldesk.outbox import store as outbox
-from tests.desk import eventually, program
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
+from tests.support.desk import eventually, program
 
 
 def acknowledgements(feishu, goes_on):

@@ -13,10 +13,10 @@ from mcp.client.streamable_http import streamable_http_client
 from benchmarks.table import Row
 from benchmarks.timing import client, fresh_desk, serving, tools_of
 from benchmarks.year.prose import article
-from tests.cluster import Cluster
-from tests.desk import program
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
+from tests.support.cluster import Cluster
+from tests.support.desk import program
 
 AT_ONCE = 32
 

@@ -10,9 +10,9 @@ from benchmarks.timing import bare_call, client, fresh_desk, median, seconds, to
 from signaldesk.core.jobs import State, jobs
 from signaldesk.reader.runs.store import runs
 from signaldesk.worker.executor import Executor
-from tests.desk import program
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
+from tests.support.desk import program
 
 RUNS = 10_000
 

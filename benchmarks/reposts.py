@@ -24,7 +24,7 @@ from signaldesk.reader.runs import store
 from signaldesk.reader.runs.stages import extract, reposts
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
-from tests.reposting import EDITS, Post, look_alikes
+from tests.support.reposting import EDITS, Post, look_alikes
 
 # The days' entries.
 WAYS = {

@@ -32,8 +32,6 @@ from signaldesk.outbox import store as outbox
 from signaldesk.reader.runs import store as runs
 from signaldesk.reader.sources import subscriptions
 from signaldesk.setup.init import initialise
-from tests import samples
-from tests.desk import Desk, eventually
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.ima import FakeIma
@@ -41,7 +39,9 @@ from tests.fakes.model import SUMMARY, FakeModel
 from tests.fakes.openclaw import FakeOpenClaw
 from tests.fakes.receiver import FakeReceiver
 from tests.fakes.site import FakeSite
-from tests.office_desk import Office
+from tests.support import samples
+from tests.support.desk import Desk, eventually
+from tests.support.office_desk import Office
 
 AT_ONCE = 16  # model calls. The adaptive limit starts here, so every round is a full one.
 NEW_RECORDS = {

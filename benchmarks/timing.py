@@ -20,8 +20,8 @@ from mcp import Client, StdioServerParameters
 
 from signaldesk.app import App
 from signaldesk.core.settings import NAMES
-from tests.desk import Desk, eventually, program
-from tests.served import Served
+from tests.support.desk import Desk, eventually, program
+from tests.support.served import Served
 
 BARE_SERVER = (
     sys.executable,

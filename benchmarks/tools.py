@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from benchmarks.cases import Case, Face, compare, uploads
 from benchmarks.table import Row, shown
 from benchmarks.timing import BARE_SERVER, bare_call, client, fresh_desk, to_tool_list, tools_of
-from tests.desk import program
 from tests.fakes.model import SUMMARY
+from tests.support.desk import program
 
 _DONE = '"status": "success"'
 _LONG, _PAID = "{characters:,} characters", "{paid} articles"

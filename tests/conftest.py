@@ -8,9 +8,6 @@ from mcp import Client, StdioServerParameters
 from signaldesk.app import App
 from signaldesk.core.settings import NAMES
 from signaldesk.office.sheets import transfer
-from tests import postgres
-from tests.bot import Bot
-from tests.desk import Desk, program
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.ima import FakeIma
@@ -18,8 +15,11 @@ from tests.fakes.model import FakeModel
 from tests.fakes.openclaw import FakeOpenClaw
 from tests.fakes.receiver import FakeReceiver
 from tests.fakes.site import FakeSite
-from tests.newsroom import Newsroom
-from tests.office_desk import Office
+from tests.support import postgres
+from tests.support.bot import Bot
+from tests.support.desk import Desk, program
+from tests.support.newsroom import Newsroom
+from tests.support.office_desk import Office
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=int(os.environ.get("EXAMPLES", 100))

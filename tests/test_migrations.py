@@ -17,9 +17,9 @@ from signaldesk.app import App
 from signaldesk.core.db import Database
 from signaldesk.migrations.schema import metadata
 from signaldesk.storage.backup import back_up
-from tests.desk import program
 from tests.homes.kept import KEPT, assert_same_rows, lay_out, prove_whole, rows_of
-from tests.served import Served
+from tests.support.desk import program
+from tests.support.served import Served
 
 # Each process says whether it was the one to migrate. It starts on a word, when all have loaded what they need.
 _START = """

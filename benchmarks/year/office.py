@@ -18,7 +18,7 @@ from signaldesk.llm import store as llm
 from signaldesk.office import functions
 from signaldesk.office.world import store as world
 from tests.fakes.model import FakeModel
-from tests.office_desk import Office
+from tests.support.office_desk import Office
 
 _SKILLS = ["前端", "后端", "测试", "设计", "产品", "数据", "运维"]
 _CHATS = [f"oc_{number:032x}" for number in range(0xA11CE << 108, 2**128, 2**123)]

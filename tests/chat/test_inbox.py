@@ -8,7 +8,7 @@ from signaldesk.core.db import metadata
 from signaldesk.core.lanes import TakenOver
 from signaldesk.worker.reception import Reception
 from tests.fakes.server import Gate
-from tests.office_desk import message
+from tests.support.office_desk import message
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from signaldesk.core.errors import ServiceError
 from signaldesk.worker import foreground
-from tests.desk import eventually
+from tests.support.desk import eventually
 
 
 @pytest.fixture

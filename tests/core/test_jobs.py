@@ -10,8 +10,8 @@ from signaldesk.core.db import DatabaseAway
 from signaldesk.core.jobs import Kind, Placement
 from signaldesk.worker.executor import Executor
 from signaldesk.worker.loop import work
-from tests.desk import eventually
-from tests.samples import rss
+from tests.support.desk import eventually
+from tests.support.samples import rss
 
 pytestmark = pytest.mark.usefixtures("each_database")
 

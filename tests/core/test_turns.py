@@ -6,7 +6,7 @@ import pytest
 from signaldesk.core import turns
 from signaldesk.core.db import Database
 from signaldesk.core.errors import ServiceError
-from tests.desk import eventually
+from tests.support.desk import eventually
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from signaldesk.terms import store as terms
 from signaldesk.terms.rising import rising
 from signaldesk.terms.vocabulary import Vocabulary
 from tests.fakes.model import SUMMARY, completion
-from tests.newsroom import body
-from tests.samples import entry, rss
+from tests.support.newsroom import body
+from tests.support.samples import entry, rss
 
 
 def statuses(result):

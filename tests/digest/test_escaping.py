@@ -21,7 +21,7 @@ from signaldesk.digest.destinations.email import Mailing, compose
 from signaldesk.digest.destinations.feishu import Feishu
 from signaldesk.digest.destinations.feishu_parts import Block
 from signaldesk.digest.rendering.outline import Link
-from tests.editions import edition, trapped
+from tests.support.editions import edition, trapped
 
 PIECES = [
     *"a中 \n\r\t\\`*_[]()<>&#;!|~=-+.:{}%$\"'@\x00\x85\u2028\u200b",

@@ -13,9 +13,9 @@ from signaldesk.digest.destinations.feishu_webhook import FeishuWebhook
 from signaldesk.digest.models import Coverage, Section
 from signaldesk.digest.picks.numbers import within
 from signaldesk.worker.foreground import deliver, run_job
-from tests.editions import TRAPS, edition, story
 from tests.fakes.feishu import LOSE, nodes
 from tests.fakes.feishu_webhook import TOKEN, FakeCustomBot
+from tests.support.editions import TRAPS, edition, story
 
 
 @pytest.fixture

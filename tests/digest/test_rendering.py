@@ -14,7 +14,7 @@ from signaldesk.digest.config import Config
 from signaldesk.digest.models import Coverage
 from signaldesk.digest.rendering import atom, html, letter, markdown, text
 from signaldesk.reader.models import SECTIONS
-from tests.editions import ODD_URLS, TRAPS, edition, story, trapped
+from tests.support.editions import ODD_URLS, TRAPS, edition, story, trapped
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 AS_HTML = {

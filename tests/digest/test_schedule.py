@@ -16,9 +16,9 @@ from signaldesk.outbox import store as outbox
 from signaldesk.worker.executor import Executor
 from signaldesk.worker.foreground import deliver
 from signaldesk.worker.schedule import Keeper
-from tests.desk import eventually
 from tests.fakes.server import Gate
-from tests.newsroom import summary
+from tests.support.desk import eventually
+from tests.support.newsroom import summary
 
 
 def timetable(line, zone="America/New_York"):

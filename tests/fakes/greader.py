@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 
 from tests.fakes.server import FakeServer
-from tests.samples import article_html
+from tests.support.samples import article_html
 
 USER, PASSWORD = "reader", "api-pass-0123"
 _AUTH = f"{USER}/{'a1' * 20}"

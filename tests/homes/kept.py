@@ -20,7 +20,7 @@ from tests.fakes.feishu import SECRET, FakeFeishu, Said
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel
 from tests.homes.make import HOME
-from tests.newsroom import Newsroom, summary
+from tests.support.newsroom import Newsroom, summary
 
 KEPT = sorted(path.parent for path in Path(__file__).parent.glob("*/facts.json"))
 # By later migrations, on purpose.

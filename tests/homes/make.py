@@ -18,14 +18,14 @@ from signaldesk.chat.feishu import config as login
 from signaldesk.core.home import Home
 from signaldesk.core.settings import NAMES
 from signaldesk.digest.picks import picking
-from tests.bot import Bot
-from tests.desk import Desk, eventually
 from tests.fakes.feishu import APP_ID, SECRET, FakeFeishu
 from tests.fakes.greader import FakeGReader
 from tests.fakes.model import FakeModel, error
 from tests.fakes.receiver import FakeReceiver
-from tests.newsroom import Newsroom, summary
-from tests.samples import article_html
+from tests.support.bot import Bot
+from tests.support.desk import Desk, eventually
+from tests.support.newsroom import Newsroom, summary
+from tests.support.samples import article_html
 
 HOME = "@HOME@"  # stands for the home's path
 _THROTTLED = 230020

@@ -3,7 +3,7 @@ import subprocess
 import psutil
 import pytest
 
-from tests.desk import program
+from tests.support.desk import program
 
 CAP = 2**30
 

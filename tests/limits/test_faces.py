@@ -9,11 +9,11 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from tests.desk import eventually, program
 from tests.fakes.model import SUMMARY
-from tests.oversized import DEEP, MIB, NESTED, UNSTORABLE, workbook
-from tests.samples import rule
-from tests.served import Served
+from tests.support.desk import eventually, program
+from tests.support.oversized import DEEP, MIB, NESTED, UNSTORABLE, workbook
+from tests.support.samples import rule
+from tests.support.served import Served
 
 pytestmark = pytest.mark.usefixtures("capped")
 GIVEN = {"title": "a" * 300, "url": "https://site.invalid/a", **SUMMARY}

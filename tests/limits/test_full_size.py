@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from tests.fakes.model import SUMMARY, completion
-from tests.oversized import MIB, bomb, workbook
-from tests.samples import TEASER, entry, page, rss, rule
-from tests.served import Served
+from tests.support.oversized import MIB, bomb, workbook
+from tests.support.samples import TEASER, entry, page, rss, rule
+from tests.support.served import Served
 
 pytestmark = [
     pytest.mark.usefixtures("capped"),

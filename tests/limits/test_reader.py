@@ -7,8 +7,8 @@ from aiohttp import web
 
 from signaldesk.clients import greader
 from tests.fakes.model import SUMMARY, completion
-from tests.oversized import DEEP, MIB, NESTED, UNSTORABLE, bomb, endless
-from tests.samples import TEASER, article_html, entry, page, rss
+from tests.support.oversized import DEEP, MIB, NESTED, UNSTORABLE, bomb, endless
+from tests.support.samples import TEASER, article_html, entry, page, rss
 
 pytestmark = pytest.mark.usefixtures("capped")
 LAUGHS = '<!ENTITY e0 "ha">\n' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">\n' for n in range(10))

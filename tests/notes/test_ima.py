@@ -4,7 +4,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.worker.foreground import send_now
 from tests.fakes.ima import API_KEY, failure, lost, once, throttle
 from tests.fakes.server import Gate
-from tests.samples import extracted
+from tests.support.samples import extracted
 
 pytestmark = pytest.mark.usefixtures("model", "short_waits")
 WRITES = ["create_knowledge_base", "import_doc", "add_knowledge"]

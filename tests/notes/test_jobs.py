@@ -7,7 +7,7 @@ import pytest
 from signaldesk.core.errors import InputError
 from signaldesk.core.jobs import Kind
 from tests.fakes.model import NOTE, completion, error
-from tests.samples import extracted
+from tests.support.samples import extracted
 
 SECTIONS = ["核心结论", "主要论点", "关键方法 / 机制", "重要细节", "可复用启发", "关键词", "主题"]
 pytestmark = pytest.mark.usefixtures("short_waits")

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from signaldesk.office.language.dates import find_deadline
-from tests.office_desk import message
-from tests.samples import rule
+from tests.support.office_desk import message
+from tests.support.samples import rule
 
 REQUEST = "立项 供应商门户网站 三个月内 预算20万"
 

@@ -7,7 +7,7 @@ from signaldesk.core.errors import NotFound
 from signaldesk.office import dispatches
 from signaldesk.office.words import Words
 from tests.fakes.ima import lost, once
-from tests.samples import page, rss
+from tests.support.samples import page, rss
 
 MAILBOX = "新增信号源：客服邮箱 support@example.com"
 pytestmark = pytest.mark.usefixtures("short_waits")

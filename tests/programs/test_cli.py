@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from tests.samples import rss
+from tests.support.samples import rss
 
 PROJECT = Path(__file__).parents[2]
 

@@ -12,9 +12,9 @@ import sqlalchemy as sa
 from signaldesk.core import executors
 from signaldesk.reader.runs.models import STAGES
 from signaldesk.worker.dispatch import in_background
-from tests.desk import eventually
 from tests.fakes.server import Gate
-from tests.samples import TEASER, page
+from tests.support.desk import eventually
+from tests.support.samples import TEASER, page
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 FOR_EVER = (

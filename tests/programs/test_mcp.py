@@ -1,6 +1,6 @@
-from tests.desk import eventually
 from tests.fakes.model import KEY
 from tests.fakes.server import Gate
+from tests.support.desk import eventually
 
 START = "run_freshrss_openclaw_pipeline"
 

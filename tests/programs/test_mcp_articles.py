@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.desk import eventually
 from tests.fakes.ima import once, throttle
 from tests.fakes.model import SUMMARY
 from tests.fakes.server import Gate
-from tests.samples import TEASER, extracted, page
+from tests.support.desk import eventually
+from tests.support.samples import TEASER, extracted, page
 
 START, STATUS, RESULT = "start_article_summary_job", "get_article_summary_job_status", "get_article_summary_job_result"
 GENERATE = "generate_article_summaries"

@@ -12,11 +12,11 @@ import pytest
 from signaldesk.notes.choice import Override
 from signaldesk.notes.jobs import start as note_start
 from signaldesk.worker.dispatch import in_background
-from tests.cluster import Cluster
-from tests.desk import eventually
 from tests.fakes.model import FakeModel
 from tests.fakes.server import Gate
-from tests.served import Served
+from tests.support.cluster import Cluster
+from tests.support.desk import eventually
+from tests.support.served import Served
 
 pytestmark = [
     pytest.mark.parametrize("each_database", ["postgresql"], indirect=True),

@@ -1,7 +1,7 @@
 import json
 import re
 
-from tests.desk import eventually
+from tests.support.desk import eventually
 
 
 def test_chat_in_a_terminal(desk):

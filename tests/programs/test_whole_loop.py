@@ -3,10 +3,10 @@
 import json
 
 from signaldesk.digest.schedule.store import schedules
-from tests.desk import eventually
 from tests.fakes.model import completion
-from tests.samples import page, rss
-from tests.served import Served
+from tests.support.desk import eventually
+from tests.support.samples import page, rss
+from tests.support.served import Served
 
 
 def test_a_feed_from_chat_ends_as_a_note_in_ima_that_an_answer_cites(desk, feishu, model, ima, site):

@@ -4,7 +4,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.reader import filtering
 from signaldesk.reader.models import Article, Summary
 from tests.fakes.model import SUMMARY
-from tests.samples import rule
+from tests.support.samples import rule
 
 
 def decide(desk, context=None, flags=None, **summary):

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 from aiohttp import web
 
-from tests.desk import program
 from tests.fakes.server import FakeServer
 from tests.real.test_real_services import given
+from tests.support.desk import program
 
 DIGEST_TOOLS = {"run_freshrss_openclaw_pipeline", "get_digest", "publish_digest", "pick_articles"}
 OFFLINE = ("CI", "DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_OFFLINE", "OPENCLAW_DISABLE_BONJOUR")

@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from tests.samples import entry, rss
+from tests.support.samples import entry, rss
 
 
 def given(*names):

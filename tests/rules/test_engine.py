@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from signaldesk.rules.engine import decide, drops_regardless
 from signaldesk.rules.models import Rule
-from tests.samples import rule
+from tests.support.samples import rule
 
 
 def run(rules, facts):

@@ -12,7 +12,7 @@ from signaldesk.rules.engine import decide
 from signaldesk.rules.models import Rule
 from signaldesk.rules.operators import OPERATORS, mentions
 from tests.fakes.model import SUMMARY
-from tests.samples import rule
+from tests.support.samples import rule
 
 MEANINGS = {
     "eq": lambda a, b: a == b,

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from signaldesk.setup.doctor import diagnose
-from tests.samples import rss, rule
+from tests.support.samples import rss, rule
 
 
 def checks(desk):

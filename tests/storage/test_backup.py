@@ -24,10 +24,10 @@ from signaldesk.storage import copying
 from signaldesk.storage.backup import back_up
 from signaldesk.storage.restore import restore
 from signaldesk.worker.foreground import send_now
-from tests.bot import Bot
-from tests.desk import Desk, eventually
 from tests.homes.kept import KEPT, assert_same_rows, is_indexed_once, lay_out, prove_whole, rows_of
-from tests.postgres import new_database
+from tests.support.bot import Bot
+from tests.support.desk import Desk, eventually
+from tests.support.postgres import new_database
 
 URL = "SIGNALDESK_DATABASE_URL"
 

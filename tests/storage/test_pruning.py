@@ -15,12 +15,12 @@ from signaldesk.digest.results import Which
 from signaldesk.migrations.schema import metadata
 from signaldesk.reader.runs.replay import replay
 from signaldesk.storage.pruning import prune
-from tests import samples
-from tests.bot import Bot
-from tests.console import Web
-from tests.desk import eventually
 from tests.homes.kept import KEPT, lay_out, rows_of
-from tests.newsroom import body
+from tests.support import samples
+from tests.support.bot import Bot
+from tests.support.console import Web
+from tests.support.desk import eventually
+from tests.support.newsroom import body
 
 _TIMES = {
     "jobs": "created_at updated_at",

@@ -9,7 +9,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.core.text import term_key
 from signaldesk.terms import configs
 from tests.fakes.model import SUMMARY, completion
-from tests.samples import rule
+from tests.support.samples import rule
 
 
 def test_spellings_are_one_term_and_languages_stay_three(keeper):

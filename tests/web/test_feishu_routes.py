@@ -1,6 +1,6 @@
-from tests.desk import eventually
 from tests.fakes.feishu import APP_ID, SECRET, FakeFeishu
-from tests.served import Served
+from tests.support.desk import eventually
+from tests.support.served import Served
 
 STATUS = "/feishu/long-connection/status"
 

@@ -9,10 +9,10 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.desk import eventually
 from tests.fakes.server import Gate
-from tests.samples import rss
-from tests.served import Served
+from tests.support.desk import eventually
+from tests.support.samples import rss
+from tests.support.served import Served
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from tests.desk import eventually
 from tests.fakes.feishu import LOSE
+from tests.support.desk import eventually
 
 PROJECT = "立项 供应商门户 两个月内 预算20万"
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.chaos import storm
+from tests.support.chaos import storm
 
 
 def test_a_small_storm(desk, feishu):

@@ -5,8 +5,8 @@ import pytest
 from signaldesk.chat.feishu import backfill, intake
 from signaldesk.chat.feishu.link import retry_wait
 from signaldesk.core.errors import ServiceError
-from tests.bot import Bot
-from tests.desk import eventually
+from tests.support.bot import Bot
+from tests.support.desk import eventually
 
 
 def reconnect(bot):

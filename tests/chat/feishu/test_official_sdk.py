@@ -7,8 +7,8 @@ from pathlib import Path
 
 from signaldesk.chat.feishu import cards
 from signaldesk.chat.models import Button, Offer
-from tests.desk import eventually
 from tests.fakes.feishu import APP_ID, BOT, SECRET, FakeFeishu
+from tests.support.desk import eventually
 
 
 def test_the_official_sdk_works_against_the_fake():

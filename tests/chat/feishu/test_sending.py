@@ -4,8 +4,8 @@ import pytest
 
 from signaldesk.chat import receipts
 from signaldesk.outbox import store as outbox
-from tests.desk import eventually
 from tests.fakes.feishu import BOT, LOSE
+from tests.support.desk import eventually
 
 
 def tell(bot, text, to="feishu:oc_team"):

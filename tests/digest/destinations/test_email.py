@@ -2,8 +2,8 @@ import pytest
 
 from signaldesk.core.errors import InputError
 from signaldesk.digest.destinations.email import compose, mailing
-from tests.editions import edition, story
 from tests.fakes.mail import PASSWORD, USER, FakeMail
+from tests.support.editions import edition, story
 
 TODAY = edition(story(1), story(2))
 A, B, C = (f"{name}@mail.invalid" for name in "abc")

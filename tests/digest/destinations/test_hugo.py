@@ -12,8 +12,8 @@ import turbohtml
 
 from signaldesk.core.errors import InputError
 from signaldesk.digest.models import Section
-from tests.desk import eventually
-from tests.editions import ODD_URLS, TRAPS, edition, story, trapped
+from tests.support.desk import eventually
+from tests.support.editions import ODD_URLS, TRAPS, edition, story, trapped
 
 FIRST = edition(story(1), story(2))
 LATER = edition(id=2, sections=[Section(key="methods", stories=[story(3)]), Section(key="news", stories=[story(4)])])

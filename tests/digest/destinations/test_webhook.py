@@ -4,8 +4,8 @@ from signaldesk.core.errors import InputError
 from signaldesk.digest.destinations import configured
 from signaldesk.outbox import store
 from signaldesk.worker.foreground import send_now
-from tests.editions import edition, story
 from tests.fakes.receiver import PATH, FakeReceiver
+from tests.support.editions import edition, story
 
 TODAY = edition(story(4))
 

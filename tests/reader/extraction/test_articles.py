@@ -6,7 +6,7 @@ from signaldesk.clients.addresses import AllowList
 from signaldesk.clients.fetcher import Fetcher
 from signaldesk.reader.extraction.articles import extract
 from signaldesk.reader.models import Item
-from tests.samples import TEASER, article_html, page
+from tests.support.samples import TEASER, article_html, page
 
 BLOCK_PAGES = [
     "<title>Attention Required!</title><p>Sorry, you have been blocked from 重试写成幂等操作. Ray ID: 8c</p>",

@@ -7,7 +7,7 @@ from signaldesk.reader.ranking import stories
 from signaldesk.terms.apply import Accepted
 from tests.fakes.model import SUMMARY, completion
 from tests.reader.ranking.made import reports
-from tests.samples import article_html
+from tests.support.samples import article_html
 
 pytestmark = pytest.mark.usefixtures("each_database")
 SUBJECTS = ("SQLite", "Java", "Figma", "Kafka", "Vim")

@@ -4,8 +4,8 @@ import pytest
 
 from signaldesk.reader.reposts.comparison import compare
 from signaldesk.reader.reposts.fingerprints import Index, fingerprint_of
-from tests.articles import CHINESE, ENGLISH
-from tests.reposting import EDITS, Post, buried, look_alikes
+from tests.support.articles import CHINESE, ENGLISH
+from tests.support.reposting import EDITS, Post, buried, look_alikes
 
 each_language = pytest.mark.parametrize("posts", [CHINESE, ENGLISH], ids=["zh", "en"])
 FERRY, BAKERY, BACKUP = ENGLISH

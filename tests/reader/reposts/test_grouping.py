@@ -6,8 +6,8 @@ import pytest
 from signaldesk.reader.reposts import grouping
 from signaldesk.reader.reposts.comparison import compare
 from signaldesk.reader.reposts.fingerprints import Fingerprint, fingerprint_of
-from tests.articles import CHINESE, ENGLISH
-from tests.reposting import Post, buried, framed
+from tests.support.articles import CHINESE, ENGLISH
+from tests.support.reposting import Post, buried, framed
 
 
 def group(posts):

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from signaldesk.reader import extracted
 from signaldesk.reader.reposts.store import fingerprint_keys, fingerprints
 from signaldesk.worker.executor import Executor
-from tests.articles import CHINESE, ENGLISH
 from tests.fakes.model import SUMMARY, completion, error
-from tests.reposting import Post, buried, framed
-from tests.samples import rule
+from tests.support.articles import CHINESE, ENGLISH
+from tests.support.reposting import Post, buried, framed
+from tests.support.samples import rule
 
 pytestmark = pytest.mark.usefixtures("each_database")
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.fakes.model import SUMMARY, completion
-from tests.samples import rule
+from tests.support.samples import rule
 
 
 @pytest.mark.usefixtures("each_database")

@@ -5,7 +5,7 @@ from signaldesk.core.jobs import jobs
 from signaldesk.reader.filtering import default_rules
 from signaldesk.reader.runs.replay import replay
 from tests.fakes.model import SUMMARY, completion, error
-from tests.samples import rule
+from tests.support.samples import rule
 
 DEFAULTS = default_rules("zh")
 

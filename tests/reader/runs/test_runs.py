@@ -10,7 +10,7 @@ from signaldesk.reader.runs.models import STAGES
 from signaldesk.worker.executor import Executor
 from tests.fakes.model import SUMMARY, completion, error
 from tests.fakes.server import Gate
-from tests.samples import rss, rule
+from tests.support.samples import rss, rule
 
 pytestmark = pytest.mark.usefixtures("each_database")
 

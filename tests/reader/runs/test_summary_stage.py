@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.fakes.model import KEY, MODEL, SUMMARY, completion, error
-from tests.samples import article_html, rule
+from tests.support.samples import article_html, rule
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 

@@ -6,7 +6,7 @@ import pytest
 
 from signaldesk.reader.sources.dates import parse_date
 from signaldesk.reader.sources.feed_formats import NotAFeed, parse_feed
-from tests.samples import entry, rss
+from tests.support.samples import entry, rss
 
 URL = "https://user:secret@site.invalid/blog/feed.xml"
 

@@ -10,7 +10,7 @@ from signaldesk.core.errors import InputError
 from signaldesk.reader.sources import subscriptions
 from signaldesk.reader.sources.refresh import backoff
 from signaldesk.reader.sources.store import feeds
-from tests.samples import article_html, entry, rss, rule
+from tests.support.samples import article_html, entry, rss, rule
 
 pytestmark = pytest.mark.usefixtures("each_database")
 

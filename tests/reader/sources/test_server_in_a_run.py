@@ -2,7 +2,7 @@ import pytest
 from aiohttp import web
 
 from tests.fakes.greader import PASSWORD, FakeGReader
-from tests.samples import article_html, entry, rss
+from tests.support.samples import article_html, entry, rss
 
 
 def refuse(status):

@@ -4,7 +4,7 @@ import pytest
 
 from signaldesk.core.errors import InputError
 from signaldesk.reader.sources import subscriptions
-from tests.samples import rss
+from tests.support.samples import rss
 
 
 def add(desk, url, **options):

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from signaldesk.reader.runs.models import RunOptions
 from signaldesk.reader.steps.pull import Puller
-from tests.samples import TEASER, rss
+from tests.support.samples import TEASER, rss
 
 
 def pull(desk, and_extract=False, **options):

@@ -6,7 +6,7 @@ from signaldesk.core.markup import render
 from signaldesk.reader.models import Article
 from signaldesk.reader.sources.feed_formats import parse_feed
 from signaldesk.reader.summaries.extractive import summarize
-from tests.samples import article_html
+from tests.support.samples import article_html
 
 
 def sample(name, position):

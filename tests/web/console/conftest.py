@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.console import Browser, Web
+from tests.support.console import Browser, Web
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from signaldesk.knowledge import store
 from signaldesk.knowledge.models import Document
-from tests.desk import eventually
+from tests.support.desk import eventually
 
 ANSWER = "回滚窗口是三十分钟，<script>alert(1)</script> 超时以后只能向前修复。"
 MANUAL = "\n\n".join([*(f"第{n}节 " + "日常巡检的步骤。" * 100 for n in range(45)), ANSWER, "附录。" * 300])

@@ -5,7 +5,7 @@ import pytest
 
 from signaldesk.office.deciding.simulation import Forecast
 from signaldesk.web.console.pages.inbox import chart
-from tests.desk import eventually
+from tests.support.desk import eventually
 
 PROJECT = "立项 供应商门户 两个月内 预算20万"
 SIGNALS = "/ui/inbox/signals"

@@ -19,10 +19,10 @@ from signaldesk.outbox.models import Status
 from signaldesk.web.console.drawing import Words
 from signaldesk.web.console.forms import Form
 from signaldesk.web.console.pages.operations.feishu import login_of
-from tests.desk import eventually
 from tests.fakes.feishu import APP_ID, SECRET, FakeFeishu
 from tests.fakes.receiver import FakeReceiver
-from tests.office_desk import Office, message
+from tests.support.desk import eventually
+from tests.support.office_desk import Office, message
 
 HOME = "/ui/operations"
 OUTBOX, MESSAGES, USAGE = (f"{HOME}/{tab}" for tab in ("outbox", "messages", "usage"))

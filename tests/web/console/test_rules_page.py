@@ -4,7 +4,7 @@ import pytest
 
 from signaldesk.core import journal
 from signaldesk.core.text import has_cjk
-from tests.samples import rss, rule
+from tests.support.samples import rss, rule
 
 EDIT = "/ui/rules/edit"
 NO_ADS = [rule("no-ads", "drop", ("item.title", "contains", "广告"), priority=95), rule("rest", "keep")]

@@ -4,7 +4,7 @@ import threading
 from signaldesk.core import jobs
 from signaldesk.worker.dispatch import in_background
 from tests.fakes.model import completion
-from tests.samples import entry, rss, rule
+from tests.support.samples import entry, rss, rule
 
 START = "/ui/runs/start"
 

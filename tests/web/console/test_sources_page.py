@@ -1,5 +1,5 @@
 from signaldesk.reader.sources import subscriptions
-from tests.samples import entry, rss
+from tests.support.samples import entry, rss
 
 ADD, IMPORT = "/ui/sources/add", "/ui/sources/import"
 

@@ -7,7 +7,7 @@ from signaldesk.core import settings
 from signaldesk.reader.sources import subscriptions
 from tests.fakes.model import KEY, MODEL, FakeModel
 from tests.fakes.server import Gate
-from tests.samples import rss
+from tests.support.samples import rss
 
 START = "/ui/today/start"
 

@@ -4,10 +4,10 @@ import pytest
 
 from signaldesk.digest.schedule import store as schedule
 from signaldesk.reader.feedback import feedback
-from tests.console import Web
-from tests.desk import eventually
 from tests.fakes.model import error
-from tests.samples import rss
+from tests.support.console import Web
+from tests.support.desk import eventually
+from tests.support.samples import rss
 
 
 def opinions(desk):

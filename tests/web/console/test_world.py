@@ -3,7 +3,7 @@ import re
 import pytest
 
 from signaldesk.office.world import store
-from tests.desk import eventually
+from tests.support.desk import eventually
 
 TASK = "/ui/projects/tasks/4"
 LISTS = ["/ui/projects", *(f"/ui/projects/{kind}" for kind in ("tasks", "risks", "budgets"))]

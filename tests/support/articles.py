@@ -1,6 +1,6 @@
 """Three unrelated articles in each language."""
 
-from tests.reposting import Post
+from tests.support.reposting import Post
 
 CHINESE = [
     Post(

@@ -5,9 +5,9 @@ import re
 import time
 from collections import Counter
 
-from tests.desk import eventually
 from tests.fakes.feishu import LOSE
-from tests.office_desk import Office
+from tests.support.desk import eventually
+from tests.support.office_desk import Office
 
 _RATE = 12  # messages a second
 _FAULTS = {None: 88, LOSE: 4, 99991400: 2, 230020: 3, 230049: 1, 1500: 1, 99991663: 1}

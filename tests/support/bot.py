@@ -5,8 +5,8 @@ import threading
 
 from signaldesk.office.sheets import transfer
 from signaldesk.worker.reception import Reception
-from tests.desk import eventually
-from tests.office_desk import Office
+from tests.support.desk import eventually
+from tests.support.office_desk import Office
 
 
 class Bot(Office):

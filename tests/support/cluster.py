@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from signaldesk.app import App
 from signaldesk.core import executors
 from signaldesk.core.home import Home
-from tests.desk import Desk, eventually
+from tests.support.desk import Desk, eventually
 
 
 class Cluster(ExitStack):

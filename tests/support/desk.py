@@ -21,7 +21,7 @@ from signaldesk.reader.runs.models import Payload, Report, RunOptions, RunStatus
 from signaldesk.reader.sources import store as feed_store
 from signaldesk.reader.sources.models import FeedAddress
 from signaldesk.worker.executor import Executor
-from tests.samples import extracted
+from tests.support.samples import extracted
 
 
 def program(name):
