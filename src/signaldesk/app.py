@@ -94,9 +94,10 @@ class App:
             try:
                 with self._db.reading() as conn:
                     migrations.version(conn)
-            except ServiceError as error:  # an outage is for those to report whom it stops
-                if isinstance(error, migrations.NewerSchema):
-                    raise
+            except migrations.NewerSchema:
+                raise
+            except ServiceError:  # an outage is for those to report whom it stops
+                pass
 
     def prune_if_due(self) -> None:
         if self._db:

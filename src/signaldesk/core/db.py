@@ -121,11 +121,8 @@ class Database:
 
     def disconnect(self, sessions: Collection[str]) -> None:
         """End other processes' transactions. SQLite has no way to."""
-        if (
-            names := []
-            if self.is_sqlite
-            else [_application(session) for session in sessions if session != self.session]
-        ):
+        names = [_application(session) for session in sessions if session != self.session]
+        if names and not self.is_sqlite:
             theirs = "FROM pg_stat_activity WHERE application_name = ANY(:names) AND usename = current_user"
             with self.reading() as conn:
                 conn.execute(sa.text(f"SELECT pg_terminate_backend(pid) {theirs}"), {"names": names})

@@ -17,14 +17,14 @@ from sqlalchemy import Connection
 from signaldesk.chat.feishu import outgoing
 from signaldesk.core.db import Database, batches, lock, now, upsert
 from signaldesk.core.home import Home
-from signaldesk.core.jobs import State, jobs
+from signaldesk.core.jobs import State, inputs_of, jobs
 from signaldesk.digest.editions.store import edition_items, edition_runs
 from signaldesk.llm.store import llm_cache, llm_calls, llm_pruned
 from signaldesk.office.work.trace import ai_processing_logs
 from signaldesk.outbox.store import outbox
 from signaldesk.reader.extraction.articles import pages
 from signaldesk.reader.ledger import ledger
-from signaldesk.reader.runs.store import run_items, run_texts, runs
+from signaldesk.reader.runs.store import positions, run_items, run_texts, runs
 from signaldesk.reader.sources.store import feed_entries
 from signaldesk.storage import derived
 
@@ -131,12 +131,12 @@ class _Pruner:
             conn.execute(this.values(pruned="begun", sources=None))
             if conn.scalar(sa.select(runs.c.mark_read).filter_by(id=run_id)):  # too old for the next edition
                 conn.execute(upsert(conn, edition_runs).values(run_id=run_id).on_conflict_do_nothing())
-            inputs = conn.execute(sa.select(jobs.c.inputs).filter_by(id=run_id)).scalar_one()
+            inputs = inputs_of(conn, run_id)
             conn.execute(jobs.update().filter_by(id=run_id).values(inputs={k: inputs.get(k) for k in _SHOWN_INPUTS}))
         with self.db.reading() as conn:
             at, c = edition_items.c, run_items.c
             is_numbered = sa.exists().where(at.item_id == c.item_id, at.run_id == run_id, at.number > 0)
-            kept = conn.scalars(sa.select(c.position).where(c.run_id == run_id, is_numbered)).all()
+            kept = positions(conn, run_id, is_numbered)
         is_story = sa.bindparam("kept", list(kept), expanding=True, literal_execute=True, type_=sa.Integer)
         for table in (run_texts, run_items):
             yield from self._each(table.c.position, (table.c.run_id == run_id) & table.c.position.not_in(is_story))

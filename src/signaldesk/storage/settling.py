@@ -67,7 +67,7 @@ def _move_paths(conn: Connection, move: Callable[[str], str]) -> None:
     for (path,) in conn.execute(sa.select(note_items.c.path).where(note_items.c.path.is_not(None)).distinct()).all():
         conn.execute(note_items.update().filter_by(path=path).values(path=move(path)))
     for job_id in conn.scalars(sa.select(jobs.jobs.c.id).filter_by(kind=jobs.Kind.NOTES)).all():
-        inputs = conn.execute(sa.select(jobs.jobs.c.inputs).filter_by(id=job_id)).scalar_one()
+        inputs = jobs.inputs_of(conn, job_id)
         for name in ("output_dir", "extracted_path"):
             inputs["request"][name] = inputs["request"][name] and move(inputs["request"][name])
         conn.execute(jobs.jobs.update().filter_by(id=job_id).values(inputs=inputs))

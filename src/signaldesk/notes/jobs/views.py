@@ -63,7 +63,7 @@ class View:
 
     def write_files(self, conn: Connection) -> None:
         status = self.status()
-        if status.status != "running" and self._is_news():
+        if status.status != "running" and self._is_news(status):
             self._copy_notes(conn)
         contents: dict[str, object] = {"input.json": self._inputs.request}
         if status.status != "running":
@@ -73,13 +73,13 @@ class View:
         for name, content in (contents | {"run-state.json": status}).items():
             write_if_changed(self._folder / name, to_json(content))
 
-    def _is_news(self) -> bool:
+    def _is_news(self, status: JobStatus) -> bool:
         """Whether this home has yet to see the job's notes. Afterwards, one that is deleted stays deleted."""
         try:
             seen = JobReport.model_validate_json((self._folder / _REPORT).read_bytes())
         except (FileNotFoundError, ValidationError):
             return True
-        return seen.progress != self.status().progress
+        return seen.progress != status.progress
 
     def _copy_notes(self, conn: Connection) -> None:
         for row in self._rows:

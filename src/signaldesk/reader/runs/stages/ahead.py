@@ -34,11 +34,11 @@ async def indexing_ahead(run: Run) -> AsyncIterator[None]:
 
 async def _follow(run: Run) -> None:
     c, alike = run_items.c, dict[str, dict[str, Any]]()
-    summarised = sa.select(c.position).where(c.run_id == run.id, c.duplicate_of.is_(None), c.summarized.is_not(None))
+    summarised = store.IS_ORIGINAL & c.summarized.is_not(None)
     while True:
         await _lull(_POLL + len(run.ahead) / 10_000)  # each look costs more as the run goes on
-        new = sorted(await run.db.read(lambda conn: set(conn.scalars(summarised))) - run.ahead.keys())
-        for batch in batches(new, _BATCH):
+        ready = await run.db.read(lambda conn: store.positions(conn, run.id, summarised))
+        for batch in batches([at for at in ready if at not in run.ahead], _BATCH):
             await _lull(_LULL)
             decided, drafts = await run.db.read(partial(_prepare, run=run, which=c.position.in_(batch)))
             for portion in knowledge.portions(drafts):
